@@ -1,0 +1,1 @@
+export const SOCKET_URL = `${location.origin.replace(/^http/, 'ws')}/graphql`;

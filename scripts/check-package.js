@@ -1,0 +1,3 @@
+import { runTypeScript } from './lib/set-up.js';
+
+await runTypeScript('test/package/check.ts');

@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { config } from 'dotenv';
+import { describeError } from '../support/errors.js';
+import { version } from '../support/package.js';
+import { addAccessCommands } from './access.js';
+import { addOperationsCommands } from './operations.js';
+import { addCasesImport } from './plans.js';
+import { addRecordsCommands } from './records.js';
+import { addReportsImport } from './reports.js';
+import { addStartCommand } from './start.js';
+
+config({ quiet: true });
+
+const program = new Command('docket').description('The back office of a government service').version(version);
+addStartCommand(program);
+addAccessCommands(program);
+addOperationsCommands(program);
+addRecordsCommands(program);
+const imports = program.command('import').description('load a CSV file');
+addCasesImport(imports);
+addReportsImport(imports);
+
+await program.parseAsync().catch((error: unknown) => {
+  console.error(process.env.LOG_LEVEL === 'debug' ? error : describeError(error));
+  process.exit(1);
+});

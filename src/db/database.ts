@@ -1,0 +1,75 @@
+import { Migrator } from '@mikro-orm/migrations';
+import { MikroORM, type EntityManager } from '@mikro-orm/postgresql';
+import pg from 'pg';
+import type { Settings } from '../config/index.js';
+import { describeError } from '../support/errors.js';
+import type { Log } from '../support/log.js';
+import { packagePath } from '../support/package.js';
+import { connectionConfig, Pool } from './pool.js';
+import { endIfAbandoned } from './watchdog.js';
+
+const OLDEST_POSTGRES = 15;
+
+function openOrm(settings: Settings, log: Log): Promise<MikroORM> {
+  const connection = connectionConfig(settings);
+  const afterCreate = (client: pg.Client, done: () => void): void => {
+    endIfAbandoned(client, connection);
+    done();
+  };
+  return MikroORM.init({
+    dbName: new pg.Client(connection).database,
+    driverOptions: { connection, pool: { afterCreate }, log: { warn: (text: string) => log.warn(text) } },
+    schema: 'docket',
+    ensureDatabase: false,
+    pool: { min: 0, max: Math.ceil(settings.databasePoolSize / 2), acquireTimeoutMillis: 10_000 },
+    baseDir: packagePath('dist'),
+    entities: ['entities/**/*.js'],
+    preferTs: false,
+    metadataCache: { enabled: false },
+    extensions: [Migrator],
+    migrations: { path: 'db/migrations', glob: '*.js', tableName: 'docket.migrations', snapshot: false, silent: true },
+  });
+}
+
+/** Docket's own tables: SQL on the pool, and entities through MikroORM. */
+export class Database extends Pool {
+  private constructor(
+    settings: Settings,
+    log: Log,
+    private readonly orm: MikroORM,
+  ) {
+    super(settings, log);
+  }
+
+  /** It connects when first used. */
+  static async open(settings: Settings, log: Log): Promise<Database> {
+    return new Database(settings, log, await openOrm(settings, log));
+  }
+
+  async check(): Promise<void> {
+    const { version } = await this.one<{ version: number }>(
+      `select current_setting('server_version_num')::int / 10000 as version`,
+    );
+    if (version < OLDEST_POSTGRES)
+      throw new Error(`This is version ${version}, and Docket needs ${OLDEST_POSTGRES} or later`);
+  }
+
+  async migrate(): Promise<void> {
+    await this.check().catch((error: unknown) => {
+      throw new Error(`Cannot use Postgres: ${describeError(error)}`, { cause: error });
+    });
+    await this.exclusively('migrations', async () => {
+      await this.run('create schema if not exists docket');
+      await this.orm.migrator.up();
+    });
+  }
+
+  /** A fresh unit of work for ordinary reads and writes. */
+  get entities(): EntityManager {
+    return this.orm.em.fork();
+  }
+
+  override async close(): Promise<void> {
+    await Promise.all([super.close(), this.orm.close()]);
+  }
+}

@@ -1,0 +1,140 @@
+import { announce } from '../../db/change-feed.js';
+import type { Transaction } from '../../db/sql.js';
+import { WorkQueue, type Lease } from '../../db/work-queue.js';
+import { describeError } from '../../support/errors.js';
+import type { Core } from '../area.js';
+import { exportBatch, type IdRange, type RunningJob } from './export-batch.js';
+import { sealFile } from './file-bytes.js';
+import { inLanes } from './lanes.js';
+import { TOPICS } from './names.js';
+import { Press, readMappings, type PinnedMapping } from './press.js';
+
+const BATCH_IDS = 2500;
+/** While Postgres writes one batch, the next is read and rendered. */
+const LANES = 2;
+
+interface Scope {
+  last_request_id: number;
+  mappings: PinnedMapping[];
+}
+
+interface JobRow extends Scope {
+  id: string;
+  status: string;
+  rendered: boolean;
+}
+
+/** Sets a job's status from those of its files. The lock makes the last of several concurrent callers see them all. */
+export async function reviewJob(tx: Transaction, jobId: string): Promise<void> {
+  await tx.run('select from docket.export_jobs where id = $1 for no key update', [jobId]);
+  await tx.run(
+    `update docket.export_jobs job
+     set status = case when unsent then 'SENDING' when stuck then 'FAILED' else 'SUCCEEDED' end,
+         finished_at = case when unsent then null else now() end
+     from (select bool_or(due_at is not null) as unsent, bool_or(status <> 'SUCCEEDED') as stuck
+           from docket.export_files where job_id = $1) files
+     where id = $1 and job.status <> 'RENDERING'`,
+    [jobId],
+  );
+  await announce(tx, TOPICS.jobs, [jobId]);
+}
+
+/** Turns export jobs into stored files. A job that stops is resumed and never given up, as its files hold letters. */
+export class Exporter {
+  readonly queue: WorkQueue<JobRow>;
+
+  constructor(private readonly core: Core) {
+    this.queue = new WorkQueue(core.db, {
+      table: 'docket.export_jobs',
+      idType: 'uuid',
+      topic: TOPICS.jobs,
+      leaseSeconds: 15,
+      backOff: { firstSeconds: 2, maxSeconds: 60 },
+    });
+  }
+
+  async renderDue(signal: AbortSignal): Promise<void> {
+    const where = `status = 'RENDERING' or not exists (select from docket.export_jobs where status = 'RENDERING')`;
+    while (!signal.aborted) {
+      const [lease] = await this.queue.claim(1, { where });
+      if (!lease) return;
+      try {
+        await this.queue.holding(lease, () => this.render(lease, signal));
+      } catch (err) {
+        if (signal.aborted)
+          return void (await this.queue.settle([{ lease, outcome: { kind: 'postpone', seconds: 0 } }]));
+        this.core.log.error({ err, job: lease.row.id }, 'An export stopped, and will be resumed');
+        await this.queue.settle([{ lease, outcome: { kind: 'retry', error: describeError(err) } }]);
+      }
+    }
+  }
+
+  private async render(lease: Lease<JobRow>, signal: AbortSignal): Promise<void> {
+    const { db, settings } = this.core;
+    const { id, status, rendered } = lease.row;
+    if (!rendered) {
+      const scope = status === 'QUEUED' ? await this.begin(lease) : lease.row;
+      const job = { id, lease: lease.token, press: new Press(scope.mappings), timeZone: settings.timeZone };
+      await this.exportLetters(job, scope.last_request_id, signal);
+      const closed = await db.run(
+        'update docket.export_jobs set rendered = true, rows_total = rows_done, mappings = null where id = $1 and lease = $2',
+        [id, lease.token],
+      );
+      if (closed === 0) return;
+    }
+
+    const files = await db.rows<{ id: string }>(
+      'select id from docket.export_files where job_id = $1 order by position',
+      [id],
+    );
+    for (const file of files) {
+      signal.throwIfAborted();
+      await sealFile(this.core, file.id);
+    }
+    await db.transaction(async (tx) => {
+      await this.queue.settle([{ lease, outcome: { kind: 'done', changes: { status: 'SENDING' } } }], tx);
+      await reviewJob(tx, id);
+    });
+  }
+
+  /** Fixes which letters and templates the job takes, so that a resumed job writes the same layout. */
+  private begin(lease: Lease<JobRow>): Promise<Scope> {
+    return this.core.db.transaction(async (tx) => {
+      const mappings = await readMappings(tx);
+      const waiting = await tx.one<{ last_request_id: number; rows_total: number }>(
+        `select coalesce(max(request_id), 0) as last_request_id, count(*) as rows_total
+         from docket.print_states where status = 'WAITING'`,
+      );
+      await this.queue.renew(lease, { status: 'RENDERING', mappings, ...waiting }, tx);
+      await announce(tx, TOPICS.jobs, [lease.row.id]);
+      return { ...waiting, mappings };
+    });
+  }
+
+  private async exportLetters(job: RunningJob, lastId: number, signal: AbortSignal): Promise<void> {
+    // A lane that throws closes the shared generator, which stops the other.
+    const ranges = this.waitingRanges(lastId);
+    const lane = async (): Promise<void> => {
+      for await (const { first, last } of ranges) {
+        for (let done = first - 1; done < last;) {
+          signal.throwIfAborted();
+          done = await this.core.db.transaction((tx) => exportBatch(tx, job, { first: done + 1, last }));
+        }
+      }
+    };
+    await inLanes(LANES, lane);
+  }
+
+  private async *waitingRanges(lastId: number): AsyncGenerator<IdRange> {
+    for (let last = 0; ;) {
+      const next = await this.core.db.row<{ first: number }>(
+        `select request_id as first from docket.print_states
+         where status = 'WAITING' and request_id > $1 order by request_id limit 1`,
+        [last],
+      );
+      if (!next || next.first > lastId) return;
+      last = Math.min(next.first + BATCH_IDS - 1, lastId);
+      yield { first: next.first, last };
+    }
+  }
+}
