@@ -1,0 +1,42 @@
+import { expect, test } from '@jest/globals';
+import pg from 'pg';
+import { readSettings } from '../../src/config/index.js';
+
+const REDIS_URL = 'redis://127.0.0.1';
+
+test('every bad variable is named at once, and no value is repeated', () => {
+  const variables = {
+    DB_HOST: 'db',
+    DB_PASS: 'hunter2',
+    PORT: 'eighty',
+    TIME_ZONE: 'London',
+    CORS_ORIGINS: '*',
+    AMQP_URL: 'hunter2',
+    DATABASE_POOL_SIZE: '1',
+  };
+  const read = () => readSettings(variables, 'deployed');
+  for (const name of ['DB_USER', 'DB_NAME', 'REDIS_URL', 'PORT', 'TIME_ZONE', 'CORS_ORIGINS', 'AMQP_URL', 'POOL_SIZE'])
+    expect(read).toThrow(name);
+  expect(read).not.toThrow('hunter2');
+});
+
+test.each([
+  { DATABASE_URL: 'postgres://docket:p%40ss%20w%2Frd@db:5433/forms' },
+  {
+    JDBC_DATABASE_URL: 'jdbc:postgresql://db:5433/forms',
+    JDBC_DATABASE_USER: 'docket',
+    JDBC_DATABASE_PASSWORD: 'p@ss w/rd',
+  },
+  { DB_HOST: 'db', PGPORT: '5433', DB_USER: 'docket', DB_PASS: 'p@ss w/rd', DB_NAME: 'forms' },
+])('%j names the same database', (variables) => {
+  const { host, port, user, password, database } = new pg.Client(
+    readSettings({ ...variables, REDIS_URL }, 'deployed').databaseUrl,
+  );
+  expect([host, port, user, password, database]).toEqual(['db', 5433, 'docket', 'p@ss w/rd', 'forms']);
+});
+
+test('there is no default admin key, and production refuses a short one', () => {
+  const variables = { DATABASE_URL: 'postgres://db/forms', REDIS_URL, NODE_ENV: 'production' };
+  expect(readSettings(variables, 'deployed').access.adminKey).toBeUndefined();
+  expect(() => readSettings({ ...variables, DOCKET_ADMIN_KEY: 'admin' }, 'deployed')).toThrow('at least 20');
+});
