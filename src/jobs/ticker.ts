@@ -63,6 +63,8 @@ export class Ticker {
     for (const { key } of await this.queue.getJobSchedulers()) {
       if (!this.jobs.some(({ name }) => name === key)) await this.queue.removeJobScheduler(key);
     }
+    // A tick that outlived its scheduler holds the id of the next one, and BullMQ would refuse to make it.
+    await this.queue.drain(true);
     for (const { name, schedule } of this.jobs) {
       const repeat =
         typeof schedule === 'number' ? { every: schedule * 1000 } : { pattern: schedule, tz: this.options.timeZone };

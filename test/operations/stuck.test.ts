@@ -109,11 +109,12 @@ test.concurrent(
     const docket = await start({ REDIS_URL: redis.url, AMQP_URL: rabbitmq.url });
     expect((await docket.fetch('/readyz')).status).toBe(200);
     const [{ key }] = await docket.sql(`select 'docket:' || id || ':jobs:repeat' as key from docket.installation`);
+    const { schedules } = await docket.query('{ schedules { name } }');
     const client = new Redis(await redisUrl());
     endings.push(() => client.disconnect());
     const attached = (times) =>
       eventually(async () => {
-        expect(await client.exists(key)).toBe(1);
+        expect(await client.zcard(key)).toBe(schedules.length);
         expect(docket.output.match(/"Consuming"/g)).toHaveLength(times);
       });
 
