@@ -86,10 +86,16 @@ function loseNew(table, status, more) {
           create trigger lose before insert on docket.${table} for each row execute function lose_${table}()`;
 }
 
-const broken = async () => (await drill.check()).map(({ guarantee }) => guarantee);
+/** What is on its way looks lost, so this waits until nothing is. */
+const broken = () =>
+  eventually(async () => {
+    const breaches = await drill.check();
+    expect(breaches.filter(({ detail }) => detail.endsWith(' waiting'))).toEqual([]);
+    return breaches.map(({ guarantee }) => guarantee);
+  });
 
 test.each(SABOTAGE)('the checker reports "%s"', async (guarantee, sabotage) => {
-  expect(await broken()).not.toContain(guarantee);
+  await eventually(async () => expect(await broken()).not.toContain(guarantee));
   await sql(sabotage);
   await eventually(async () => {
     if (sabotage.startsWith('create')) await drill.underLoad(async () => undefined);
