@@ -8,6 +8,16 @@ import type { Sql } from './sql.js';
 /** New values by column name. */
 export type Changes = Record<string, unknown>;
 
+/** The wait doubles after each failed attempt. */
+export interface BackOff {
+  firstSeconds: number;
+  maxSeconds: number;
+}
+
+export function secondsToWait({ firstSeconds, maxSeconds }: BackOff, attempts: number): number {
+  return Math.min(firstSeconds * 2 ** Math.max(attempts - 1, 0), maxSeconds);
+}
+
 export interface WorkQueueOptions {
   /** It needs `id`, `due_at timestamptz` (null: nothing to do), `lease uuid` and `attempt_count int`. */
   table: string;
@@ -15,8 +25,7 @@ export interface WorkQueueOptions {
   /** Announced whenever rows are settled. */
   topic?: string;
   leaseSeconds: number;
-  /** The wait doubles after each failed attempt. */
-  backOff: { firstSeconds: number; maxSeconds: number };
+  backOff: BackOff;
   /** Without this, attempts never run out. */
   giveUp?: { afterAttempts: number; changes: (error: string) => Changes };
   /** Record failed attempts only, where successes are too many to be worth a row each. */
@@ -187,6 +196,6 @@ export class WorkQueue<Row extends { id: Id }> {
     if (giveUp && lease.attempt >= giveUp.afterAttempts) {
       return { ...verdict, changes: { ...verdict.changes, ...giveUp.changes(outcome.error) } };
     }
-    return { ...verdict, wait: Math.min(backOff.firstSeconds * 2 ** (lease.attempt - 1), backOff.maxSeconds) };
+    return { ...verdict, wait: secondsToWait(backOff, lease.attempt) };
   }
 }

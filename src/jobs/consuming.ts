@@ -3,6 +3,7 @@ import type { ConsumeMessage } from 'amqplib';
 import type { Broker, Session } from '../gateways/amqp/broker.js';
 import { declare } from '../gateways/amqp/topology.js';
 import { describeError, isRepeatable, Refusal } from '../support/errors.js';
+import { byHalves } from '../support/halving.js';
 import type { Log } from '../support/log.js';
 import { SingleFlight } from '../support/single-flight.js';
 import { pause } from '../support/time.js';
@@ -105,30 +106,27 @@ export class Consumption {
     channel.ack(arrivals.at(-1)!.message, true);
   }
 
-  /** Waits out an outage. If the batch itself is at fault, halves it until the bad message stands alone. */
   private async store(batch: Parsed[], running: () => boolean): Promise<Rejected[]> {
-    const [first] = batch;
-    if (!first) return [];
+    const rejected: Rejected[] = [];
+    const storePart = async (part: Parsed[]): Promise<void> => {
+      for (const { index, ...rejection } of await this.handleDespiteOutages(part, running)) {
+        rejected.push({ ...rejection, message: part[index]!.message });
+      }
+    };
+    for (const { item, error } of await byHalves(batch, storePart, (err) => running() && isRepeatable(err))) {
+      rejected.push({ message: item.message, verdict: 'deadLetter', reason: describeError(error) });
+    }
+    return rejected;
+  }
+
+  private async handleDespiteOutages(batch: Parsed[], running: () => boolean): Promise<Rejection[]> {
     for (;;) {
       try {
-        const rejections = (await this.consumer.handle(batch.map(({ item }) => item))) ?? [];
-        return rejections.map(({ index, ...rejection }) => ({
-          ...rejection,
-          message: (batch[index] as Parsed).message,
-        }));
+        return (await this.consumer.handle(batch.map(({ item }) => item))) ?? [];
       } catch (err) {
-        if (!running()) throw err;
-        if (!isRepeatable(err)) {
-          this.log.warn({ err }, 'Cannot store messages yet; holding them');
-          await pause(RETRY_MS);
-          continue;
-        }
-        if (batch.length === 1) return [{ message: first.message, verdict: 'deadLetter', reason: describeError(err) }];
-        const half = batch.length >> 1;
-        return [
-          ...(await this.store(batch.slice(0, half), running)),
-          ...(await this.store(batch.slice(half), running)),
-        ];
+        if (!running() || isRepeatable(err)) throw err;
+        this.log.warn({ err }, 'Cannot store messages yet; holding them');
+        await pause(RETRY_MS);
       }
     }
   }

@@ -5,10 +5,10 @@ import type { Transaction } from '../../db/sql.js';
 import { WorkQueue, type Changes, type Lease, type Outcome } from '../../db/work-queue.js';
 import { SftpSession } from '../../gateways/sftp.js';
 import { describeError } from '../../support/errors.js';
+import { drain } from '../../support/lanes.js';
 import type { Core } from '../area.js';
 import { reviewJob } from './exporter.js';
 import { readChunks } from './file-bytes.js';
-import { inLanes } from './lanes.js';
 import { TOPICS } from './names.js';
 import type { Notices } from './notices.js';
 import { InDoubt, NameTaken, TakenOver, Upload, type Part, type Trail } from './upload.js';
@@ -51,16 +51,14 @@ export class Delivery {
   async deliverDue(signal: AbortSignal): Promise<void> {
     const { sftp } = this.core.settings.printing;
     if (!sftp) return;
-    const lane = async (): Promise<void> => {
-      while (!signal.aborted) {
-        const [lease] = await this.queue.claim(1);
-        if (!lease) return;
-        // Finishing locks the row, so a heartbeat during it would only tie up a connection.
-        await this.finish(lease, await this.queue.holding(lease, () => this.attempt(sftp, lease)));
-      }
-    };
-    if (!(await this.core.db.row('select from docket.export_files where due_at <= now() limit 1'))) return;
-    await inLanes(CONNECTIONS, lane);
+    await drain({ lanes: CONNECTIONS, signal }, async (onMore) => {
+      const [lease] = await this.queue.claim(1);
+      if (!lease) return false;
+      onMore();
+      // Finishing locks the row, so a heartbeat during it would only tie up a connection.
+      await this.finish(lease, await this.queue.holding(lease, () => this.attempt(sftp, lease)));
+      return true;
+    });
   }
 
   /** What follows from a delivery. Letters are reported as sent only once, however often their file is. */

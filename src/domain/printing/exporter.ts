@@ -2,10 +2,10 @@ import { announce } from '../../db/change-feed.js';
 import type { Transaction } from '../../db/sql.js';
 import { WorkQueue, type Lease } from '../../db/work-queue.js';
 import { describeError } from '../../support/errors.js';
+import { drain } from '../../support/lanes.js';
 import type { Core } from '../area.js';
 import { exportBatch, type IdRange, type RunningJob } from './export-batch.js';
 import { sealFile } from './file-bytes.js';
-import { inLanes } from './lanes.js';
 import { TOPICS } from './names.js';
 import { Press, readMappings, type PinnedMapping } from './press.js';
 
@@ -112,17 +112,18 @@ export class Exporter {
   }
 
   private async exportLetters(job: RunningJob, lastId: number, signal: AbortSignal): Promise<void> {
-    // A lane that throws closes the shared generator, which stops the other.
     const ranges = this.waitingRanges(lastId);
-    const lane = async (): Promise<void> => {
-      for await (const { first, last } of ranges) {
-        for (let done = first - 1; done < last;) {
-          signal.throwIfAborted();
-          done = await this.core.db.transaction((tx) => exportBatch(tx, job, { first: done + 1, last }));
-        }
+    await drain({ lanes: LANES, signal }, async (onMore) => {
+      const range = await ranges.next();
+      if (range.done) return false;
+      onMore();
+      const { first, last } = range.value;
+      for (let done = first - 1; done < last && !signal.aborted;) {
+        done = await this.core.db.transaction((tx) => exportBatch(tx, job, { first: done + 1, last }));
       }
-    };
-    await inLanes(LANES, lane);
+      return true;
+    });
+    signal.throwIfAborted();
   }
 
   private async *waitingRanges(lastId: number): AsyncGenerator<IdRange> {

@@ -1,6 +1,7 @@
 import type { Pool } from '../../db/pool.js';
 import type { Transaction } from '../../db/sql.js';
 import { sqlStateOf } from '../../support/errors.js';
+import { byHalves } from '../../support/halving.js';
 import { Parameters } from '../records/record-sql.js';
 import type { Table } from '../records/table.js';
 import { anchoredBefore } from './conditions.js';
@@ -15,7 +16,7 @@ const ASSUMED_ROWS_PER_PAGE = 50;
 /** A batch holds its own locks while it waits, so only a row on its own waits long. */
 const LOCK_WAIT = { batch: '100ms', row: '5s' };
 /** A constraint, a trigger, a deadlock or a lock: trouble that may lie with a single row. */
-const ROW_TROUBLE = /^(23|P0|40|55P03)/;
+const isRowTrouble = (error: unknown): boolean => /^(23|P0|40|55P03)/.test(sqlStateOf(error) ?? '');
 
 export interface SweepOrder {
   table: Table;
@@ -76,8 +77,12 @@ export class Sweep {
   }
 
   private async deleteAt(place: string): Promise<void> {
-    if (!(await this.tryDeleting(place, LOCK_WAIT.batch)))
+    try {
+      await this.delete(place, LOCK_WAIT.batch);
+    } catch (error) {
+      if (!isRowTrouble(error)) throw error;
       await this.deleteByHalves(await this.locate(this.deletableAt(place)));
+    }
   }
 
   private async locate(source: string): Promise<string[]> {
@@ -88,27 +93,20 @@ export class Sweep {
 
   /** Narrows a failing batch down to the rows at fault, and deletes the rest. */
   private async deleteByHalves(rows: string[]): Promise<void> {
-    if (rows.length === 0 || this.order.stopped()) return;
-    const place = `t.ctid = any('{"${rows.join('","')}"}')`;
-    if (await this.tryDeleting(place, rows.length === 1 ? LOCK_WAIT.row : LOCK_WAIT.batch)) return;
-    if (rows.length === 1) return void (this.leftRows = true);
-    await this.deleteByHalves(rows.slice(0, rows.length >> 1));
-    await this.deleteByHalves(rows.slice(rows.length >> 1));
+    const deletePart = async (part: string[]): Promise<void> => {
+      if (this.order.stopped()) return;
+      await this.delete(`t.ctid = any('{"${part.join('","')}"}')`, part.length === 1 ? LOCK_WAIT.row : LOCK_WAIT.batch);
+    };
+    if ((await byHalves(rows, deletePart, isRowTrouble)).length > 0) this.leftRows = true;
   }
 
-  private async tryDeleting(place: string, lockWait: string): Promise<boolean> {
-    try {
-      this.deleted += await this.db.transaction(async (tx) => {
-        await tx.run(`set local lock_timeout = '${lockWait}'`);
-        const rows = await tx.run(`delete from ${this.deletableAt(place)}`, this.parameters.values);
-        if (rows > 0) await this.order.onDeleted(tx, rows);
-        return rows;
-      });
-      return true;
-    } catch (error) {
-      if (ROW_TROUBLE.test(sqlStateOf(error) ?? '')) return false;
-      throw error;
-    }
+  private async delete(place: string, lockWait: string): Promise<void> {
+    this.deleted += await this.db.transaction(async (tx) => {
+      await tx.run(`set local lock_timeout = '${lockWait}'`);
+      const rows = await tx.run(`delete from ${this.deletableAt(place)}`, this.parameters.values);
+      if (rows > 0) await this.order.onDeleted(tx, rows);
+      return rows;
+    });
   }
 
   /** "is true" keeps the planner off the anchor's index, which each batch would scan from its start. */

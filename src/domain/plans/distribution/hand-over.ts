@@ -3,6 +3,7 @@ import type { ActionProblem, ActionState, ActionType } from '../../../entities/p
 import type { CaseStatus } from '../../../entities/plans/cases.js';
 import type { ActionPlan } from '../../../entities/plans/plans.js';
 import { describeError, isRepeatable } from '../../../support/errors.js';
+import { byHalves } from '../../../support/halving.js';
 import type { ActionRequest } from '../../printing/instruction.js';
 import { announceActions, moveActions, type ChangedAction } from '../actions/moves.js';
 import { nextState } from '../actions/state-machine.js';
@@ -100,32 +101,25 @@ export class HandOver {
     await announceActions(this.tx, rows);
   }
 
-  /** Returns the parcels stored. If one cannot be, the batch is halved until that one fails alone. */
+  /** Returns the parcels stored. One that cannot be fails alone. */
   private async store(channel: Channel, parcels: Parcel[]): Promise<Parcel[]> {
+    const culprits = await byHalves(parcels, (part) => this.storeAllOrNone(channel, part), isRepeatable);
+    for (const { item, error } of culprits) {
+      await this.setAside([item.action.row], 'FAILED', `It could not be stored: ${describeError(error)}`);
+    }
+    return parcels.filter((parcel) => !culprits.some(({ item }) => item === parcel));
+  }
+
+  private async storeAllOrNone(channel: Channel, parcels: Parcel[]): Promise<void> {
     const { tx } = this;
+    const requests = parcels.flatMap((parcel) => parcel.requests);
     await tx.run('savepoint parcels');
     try {
-      await channel.send(
-        tx,
-        parcels.flatMap(({ requests }) => requests),
-      );
+      await channel.send(tx, requests);
       await tx.run('release parcels');
-      return parcels;
     } catch (error) {
-      if (!isRepeatable(error)) throw error;
-      await tx.run('rollback to parcels; release parcels');
-      const half = parcels.length >> 1;
-      if (half > 0)
-        return [
-          ...(await this.store(channel, parcels.slice(0, half))),
-          ...(await this.store(channel, parcels.slice(half))),
-        ];
-      await this.setAside(
-        parcels.map(({ action }) => action.row),
-        'FAILED',
-        `It could not be stored: ${describeError(error)}`,
-      );
-      return [];
+      if (isRepeatable(error)) await tx.run('rollback to parcels; release parcels');
+      throw error;
     }
   }
 

@@ -1,8 +1,8 @@
 import type { Transaction } from '../../../db/sql.js';
+import { drain } from '../../../support/lanes.js';
 import type { Context } from '../context.js';
 import { ownRequest, type OwnFacts } from './decorators.js';
 import { DUE_COLUMNS, HandOver, type DueAction } from './hand-over.js';
-import { drain } from './lanes.js';
 import { ANY_PRIORITY } from './queue.js';
 
 const BATCH_SIZE = 1000;
@@ -14,10 +14,10 @@ const LANES = 2;
  * a batch needs no lease: it is claimed, handed over and marked in one transaction.
  */
 export function distributeOwn(context: Context, signal: AbortSignal): Promise<void> {
-  return drain({ lanes: LANES, signal }, (onFull) =>
+  return drain({ lanes: LANES, signal }, (onMore) =>
     context.db.transaction(async (tx) => {
       const rows = await lockDue(tx);
-      if (rows.length === BATCH_SIZE) onFull();
+      if (rows.length === BATCH_SIZE) onMore();
       const handOver = new HandOver(context, tx);
       const cleared = await handOver.clear(rows);
       await handOver.send(

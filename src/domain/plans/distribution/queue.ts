@@ -1,4 +1,4 @@
-import { WorkQueue, type WorkQueueOptions } from '../../../db/work-queue.js';
+import { secondsToWait, WorkQueue, type WorkQueueOptions } from '../../../db/work-queue.js';
 import type { Id } from '../../../db/change-feed.js';
 import type { Context } from '../context.js';
 
@@ -7,9 +7,7 @@ const BACK_OFF = { firstSeconds: 5, maxSeconds: 3600 };
 const TIMEOUTS_PER_LEASE = 6;
 const MIN_LEASE_SECONDS = 10;
 
-export function backOffSeconds(attempts: number): number {
-  return Math.min(BACK_OFF.firstSeconds * 2 ** Math.max(attempts - 1, 0), BACK_OFF.maxSeconds);
-}
+export const backOffSeconds = (attempts: number): number => secondsToWait(BACK_OFF, attempts);
 
 /** A queue of rows that each lead to calls on the survey services. */
 export function upstreamQueue<Row extends { id: Id }>(

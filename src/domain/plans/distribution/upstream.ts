@@ -5,6 +5,7 @@ import type { EndReason } from '../../../entities/plans/cases.js';
 import type { UpstreamCase } from '../../../gateways/survey-services/answers.js';
 import type { SurveyServices } from '../../../gateways/survey-services/survey-services.js';
 import { describeError } from '../../../support/errors.js';
+import { drain } from '../../../support/lanes.js';
 import type { ActionRequest } from '../../printing/instruction.js';
 import { announceActions } from '../actions/moves.js';
 import { endCases, withIds } from '../cases/endings.js';
@@ -12,7 +13,6 @@ import type { Context } from '../context.js';
 import { isStorable } from '../input.js';
 import { upstreamRequests } from './decorators.js';
 import { DUE_COLUMNS, HandOver, type Cleared, type DueAction } from './hand-over.js';
-import { drain } from './lanes.js';
 import { lookUp, Undeliverable } from './look-ups.js';
 import { ANY_PRIORITY, upstreamQueue } from './queue.js';
 
@@ -54,9 +54,9 @@ export class UpstreamDistribution {
     if (!services) return;
     const size = Math.ceil(services.settings.concurrency / LANES);
     const due = { where: `upstream and state <> 'CANCEL_SUBMITTED' and ${ANY_PRIORITY}`, orderBy: 'priority, due_at' };
-    await drain({ lanes: LANES, signal }, async (onFull) => {
+    await drain({ lanes: LANES, signal }, async (onMore) => {
       const leases = await this.queue.claim(size, due);
-      if (leases.length === size) onFull();
+      if (leases.length === size) onMore();
       if (leases.length > 0) await this.distribute(services, leases);
       return leases.length === size;
     });

@@ -1,7 +1,10 @@
-/** Claims and handles one batch. It calls `onFull` as soon as it knows that more is waiting, and returns the same news. */
-type Batch = (onFull: () => void) => Promise<boolean>;
+/** Claims and handles one batch. It calls `onMore` as soon as it knows that more may be waiting, and returns the same news. */
+type Batch = (onMore: () => void) => Promise<boolean>;
 
-/** Runs batches until the work is done: one when little is due, and several side by side when much is. */
+/**
+ * Runs batches until the work is done or the signal aborts: one when little is due, and several side by side when much
+ * is. A failure is reported once every lane has ended.
+ */
 export async function drain({ lanes, signal }: { lanes: number; signal: AbortSignal }, batch: Batch): Promise<void> {
   const running = new Set<Promise<void>>();
   const failures: unknown[] = [];
