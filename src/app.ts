@@ -26,7 +26,7 @@ export async function wireDocket(settings: Settings): Promise<Docket> {
   const changes = new ChangeFeed(connectionConfig(settings), log);
   const core: Core = { settings, log, db, changes };
 
-  const access = new Access(core);
+  const access: Access = new Access(core, { servedTables: () => records.tableNames });
   const outbox = new BrokerOutbox(core, settings.amqpUrl ? new Broker(settings.amqpUrl) : undefined);
   const printing = new Printing(core, { outbox });
   const records = new Records(core, { access });

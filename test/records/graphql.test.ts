@@ -187,6 +187,21 @@ describe('access', () => {
     ).toBe('FORBIDDEN');
   });
 
+  test('a key cannot be limited to a table that the service lacks', async () => {
+    const message = 'The service has no table named aplications';
+    const { apiKeyCreate } = await docket.query(
+      `mutation { apiKeyCreate(input: { name: "typo", permissions: [RECORDS_READ], tables: ["reports", "aplications"] }) {
+         secret userErrors { field message } } }`,
+    );
+    expect(apiKeyCreate).toEqual({ secret: null, userErrors: [{ field: ['input', 'tables'], message }] });
+    const make = (tables) =>
+      docket.cli(['keys', 'create', 'form', '--permissions', 'RECORDS_READ', '--tables', tables]);
+    expect(await Promise.all([make('aplications'), make('applications,reports')])).toMatchObject([
+      { code: 1, stdout: '', stderr: expect.stringContaining(message) },
+      { code: 0, stdout: expect.stringMatching(/^docket_/) },
+    ]);
+  });
+
   test('a key that may only write cannot read a record by updating it', async () => {
     const { key } = await create();
     const { record } = await attempt(UPDATE, { key, data: {} }, await docket.withKey(['RECORDS_WRITE']));

@@ -18,16 +18,19 @@ const MAX_NAME_LENGTH = 100;
 
 const adminKeyActor: Actor = { kind: 'key', id: 'admin-key', name: 'Admin key', permissions: new Set(allPermissions) };
 
-function problemsWith({ name, permissions, tables }: NewApiKey, maker: Actor): Problem[] {
+function problemsWith({ name, permissions, tables }: NewApiKey, maker: Actor, served: string[]): Problem[] {
   const beyondMaker =
     maker.session?.role === Role.ADMIN ? [] : permissions.filter((one) => !maker.permissions.has(one));
   const widensTables = maker.tables && !tables?.every((table) => maker.tables?.includes(table));
+  // Without a service there is nothing to check against, as when a key is made ahead of one.
+  const unknown = served.length > 0 && !widensTables ? (tables ?? []).filter((table) => !served.includes(table)) : [];
   const checks: [failed: unknown, field: string, message: string][] = [
     [!name.trim() || name.length > MAX_NAME_LENGTH, 'name', `Enter a name of 1 to ${MAX_NAME_LENGTH} characters`],
     [permissions.length === 0, 'permissions', 'Choose at least one permission'],
     [beyondMaker.length > 0, 'permissions', `You cannot grant what you lack: ${beyondMaker.join(', ')}`],
     [tables?.length === 0, 'tables', 'Name at least one table, or leave tables out to allow all'],
     [widensTables, 'tables', 'You can grant only the tables that your own key is limited to'],
+    [unknown.length > 0, 'tables', `The service has no table named ${unknown.join(' or ')}`],
   ];
   return checks
     .filter(([failed]) => failed)
@@ -40,7 +43,10 @@ export class ApiKeys {
   /** Valid keys by hash. It is replaced, not cleared, so that a look-up in flight cannot put a revoked key back. */
   private known = new Map<string, Actor>();
 
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly servedTables: () => string[],
+  ) {
     const { adminKey } = core.settings.access;
     this.adminKeyHash = adminKey && hashSecret(adminKey);
     this.find = loadEntity(core.db, ApiKeyEntity);
@@ -68,7 +74,7 @@ export class ApiKeys {
 
   /** The secret is returned here and never again. */
   async create(maker: Actor, key: NewApiKey): Promise<{ apiKey: ApiKeyRow | null; secret: string }> {
-    Refusal.throwIfAny(problemsWith(key, maker));
+    Refusal.throwIfAny(problemsWith(key, maker, this.servedTables()));
     const secret = `docket_${createSecret()}`;
     const { id } = await this.core.db.one<{ id: string }>(
       'insert into docket.api_keys (name, secret_hash, permissions, tables) values ($1, $2, $3, $4) returning id',

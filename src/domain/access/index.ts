@@ -13,8 +13,11 @@ export class Access {
   readonly audit: AuditLog;
   readonly singleSignOn?: SingleSignOn;
 
-  constructor(private readonly core: Core) {
-    this.keys = new ApiKeys(core);
+  constructor(
+    private readonly core: Core,
+    { servedTables }: { servedTables: () => string[] },
+  ) {
+    this.keys = new ApiKeys(core, servedTables);
     this.audit = new AuditLog(core);
     this.sessions = new StaffSessions(core, this.audit);
     const { access, server } = core.settings;
