@@ -28,14 +28,20 @@ const SESSION_SETTINGS = [
 const PREFER_LZ4 = `select set_config(name, 'lz4', false) from pg_settings
   where name = 'default_toast_compression' and source = 'default' and 'lz4' = any(enumvals)`;
 
+/** Matched as text, because pg accepts URLs that `URL` refuses or would rewrite. */
+const OPTIONS_PARAMETER = /(?<=\?(?:.*&)?)options=[^&]*/g;
+
 export function connectionConfig({ databaseUrl, timeZone }: Settings): pg.ClientConfig {
+  // pg would let the URL's options replace Docket's. Of two values for one setting, Postgres takes the later.
+  const given = new URLSearchParams(databaseUrl.match(OPTIONS_PARAMETER)?.join('&')).getAll('options');
+  const own = [`TimeZone=${timeZone}`, ...SESSION_SETTINGS].map((setting) => `-c ${setting}`);
   return {
-    connectionString: databaseUrl,
+    connectionString: databaseUrl.replace(OPTIONS_PARAMETER, ''),
     application_name: 'docket',
     connectionTimeoutMillis: 10_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    options: [`TimeZone=${timeZone}`, ...SESSION_SETTINGS].map((setting) => `-c ${setting}`).join(' '),
+    options: [...given, ...own].join(' '),
   };
 }
 

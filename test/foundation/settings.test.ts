@@ -1,6 +1,9 @@
 import { expect, test } from '@jest/globals';
 import pg from 'pg';
 import { readSettings } from '../../src/config/index.js';
+import { Database } from '../../src/db/database.js';
+import { createLog } from '../../src/support/log.js';
+import { createDatabase } from '../support/servers.js';
 
 const REDIS_URL = 'redis://127.0.0.1';
 
@@ -33,6 +36,23 @@ test.each([
     readSettings({ ...variables, REDIS_URL }, 'deployed').databaseUrl,
   );
   expect([host, port, user, password, database]).toEqual(['db', 5433, 'docket', 'p@ss w/rd', 'forms']);
+});
+
+test.each([
+  'options=-c%20TimeZone%3DAsia%2FTokyo+-c+work_mem%3D7MB',
+  'sslmode=disable&options=-c work_mem=7MB&application_name=docket',
+])("a URL's %s applies beside Docket's own settings, whose time zone holds", async (query) => {
+  const url = await createDatabase();
+  const DATABASE_URL = `${url}${url.includes('?') ? '&' : '?'}${query}`;
+  const settings = readSettings({ DATABASE_URL, REDIS_URL, TIME_ZONE: 'America/Lima' }, 'deployed');
+  const db = await Database.open(settings, createLog('silent'));
+  const show = `select array[current_setting('TimeZone'), current_setting('jit'), current_setting('work_mem')] as shown`;
+  try {
+    for (const rows of [await db.rows(show), await db.entities.execute(show)])
+      expect(rows).toEqual([{ shown: ['America/Lima', 'off', '7MB'] }]);
+  } finally {
+    await db.close();
+  }
 });
 
 test('there is no default admin key, and production refuses a short one', () => {
