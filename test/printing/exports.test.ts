@@ -4,6 +4,7 @@ import { DateTime } from 'luxon';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { createSftpAccount } from '../support/servers.js';
+import { beforeScope } from './gate.js';
 import { cancel, request, sample } from './samples.js';
 import { collect, NEVER, printingApi } from './support.js';
 
@@ -96,6 +97,23 @@ describe('an export', () => {
     await api.submit(letter);
     await docket.runJob('printing-export');
     await eventually(() => expect(printed()).toEqual([letter.line]));
+  });
+
+  test('that is asked for just as another begins still takes the newest letter', async () => {
+    const [early, late] = [request(), request()];
+    const gate = await beforeScope(docket);
+    await api.submit(early);
+    const first = await api.run();
+    await gate.reached();
+    await api.submit(late);
+    let answered = false;
+    const asking = api.run().finally(() => (answered = true));
+    const blocked = `select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'`;
+    await eventually(async () => expect(answered || (await docket.sql(blocked)).length > 0).toBe(true));
+    await gate.open();
+
+    for (const { id } of [first, await asking]) await api.jobEnd(id);
+    expect(printed().sort()).toEqual([early.line, late.line].sort());
   });
 
   test('that was missed is a concern', async () => {

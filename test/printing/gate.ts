@@ -5,7 +5,7 @@ const WAITERS = `from pg_locks where locktype = 'advisory' and objid = 42 and no
                  and database = (select oid from pg_database where datname = current_database())`;
 
 /** Stops Docket at an exact step: a trigger holds the matching write until the test lets it go or makes it fail. */
-export async function gateAt(docket, event, table, condition = 'true') {
+export async function gateAt(docket, event, table, condition = 'true', each = 'row') {
   const client = new pg.Client(docket.env.DATABASE_URL);
   await client.connect();
   await client.query(`
@@ -13,7 +13,7 @@ export async function gateAt(docket, event, table, condition = 'true') {
     select pg_advisory_lock(42);
     create or replace function public.gate() returns trigger language plpgsql as
       'begin perform pg_advisory_xact_lock_shared(42); return new; end';
-    create trigger gate before ${event} on docket.${table} for each row when (${condition}) execute function public.gate()`);
+    create trigger gate before ${event} on docket.${table} for each ${each} when (${condition}) execute function public.gate()`);
 
   const open = async () => {
     await client.query('select pg_advisory_unlock(42)');
@@ -32,6 +32,9 @@ export async function gateAt(docket, event, table, condition = 'true') {
     },
   };
 }
+
+/** An export has counted the waiting letters, and is about to record which it takes. */
+export const beforeScope = (docket) => gateAt(docket, 'update of mappings', 'export_jobs', 'true', 'statement');
 
 /** The upload is complete, and the intent to rename it is being committed. */
 export const beforeRename = (docket) =>

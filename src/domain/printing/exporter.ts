@@ -100,6 +100,8 @@ export class Exporter {
   /** Fixes which letters and templates the job takes, so that a resumed job writes the same layout. */
   private begin(lease: Lease<JobRow>): Promise<Scope> {
     return this.core.db.transaction(async (tx) => {
+      // Locked before the letters are counted: whoever asks for an export from now on must get another job.
+      await tx.run('select from docket.export_jobs where id = $1 for no key update', [lease.row.id]);
       const mappings = await readMappings(tx);
       const waiting = await tx.one<{ last_request_id: number; rows_total: number }>(
         `select coalesce(max(request_id), 0) as last_request_id, count(*) as rows_total
