@@ -1,9 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { MAX_PAGE_SIZE } from '../db/paging.js';
 import { allPermissions, isPermission, type Permission } from '../domain/access/permissions.js';
+import { splitList } from '../support/lists.js';
 import { withDocket } from './open.js';
-
-const splitList = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
 function parsePermissions(text: string): Permission[] {
   const names = splitList(text.toUpperCase());

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { splitList } from '../support/lists.js';
 import { httpUrl, port, type Environment } from './environment.js';
 
 export interface ServerSettings {
@@ -14,11 +15,7 @@ export interface ServerSettings {
 }
 
 const listOf = <Item>(item: z.ZodType<Item, string>): z.ZodType<Item[]> =>
-  z
-    .string()
-    .default('')
-    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
-    .pipe(z.array(item));
+  z.string().default('').transform(splitList).pipe(z.array(item));
 
 const origin = httpUrl.transform((url) => new URL(url).origin);
 const addressRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must list IP addresses or CIDR ranges');
