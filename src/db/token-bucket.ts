@@ -1,11 +1,16 @@
 import type { Sql } from './sql.js';
 
+export interface Rate {
+  capacity: number;
+  perSecond: number;
+}
+
 /** A rate limit that all instances share. */
 export class TokenBucket {
   constructor(
     private readonly sql: Sql,
     private readonly name: string,
-    private readonly limit: { capacity: number; perSecond: number },
+    private readonly limit: Rate,
   ) {}
 
   /** Takes as many of the wanted tokens as there are, beyond any reserve, and returns how many that was. */

@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import Papa from 'papaparse';
+import pg from 'pg';
+import { eventually } from '../support/eventually.js';
 import { temporaryFolder } from '../support/servers.js';
 import { HEADER_LINE, LONG, publishedRow } from './published-rows.js';
 import { file, LONG_FORM, REGIME_3_FORM, SHORT_FORM, startFiling } from './support.js';
@@ -18,7 +20,7 @@ async function load(text) {
   await writeFile(path, text);
   return docket.cli(['import', 'reports', path]);
 }
-const exported = async () => (await docket.client().fetch('/export/csv/')).text();
+const exported = async () => (await docket.fetch('/export/csv/')).text();
 const rowOf = async (id) => Papa.parse(await exported()).data.find((row) => row[0] === String(id));
 const read = async (id, fields) => (await docket.query(`{ report(id: ${id}) { ${fields} } }`)).report;
 
@@ -42,6 +44,40 @@ test('published rows import, and export again with the same cells', async () => 
   expect(response.headers.get('content-disposition')).toMatch(/"\d{4}-\d\d-\d\d-\d{4}-prompt-payments\.csv"/);
   expect(await response.text()).toBe(PUBLISHED);
   expect(await docket.sql('select from docket.messages')).toEqual([]);
+});
+
+test('a visitor may download only so often, which stops no other visitor and no key', async () => {
+  const proxied = await docket.another({ TRUSTED_PROXIES: '127.0.0.1' }, ['--role', 'api']);
+  const download = async (address, headers = {}) => {
+    const response = await proxied.client({ ...headers, 'x-forwarded-for': address }).fetch('/export/csv/');
+    return response.ok ? (await response.text()) === PUBLISHED : [response.status, await response.json()];
+  };
+  try {
+    expect(await Promise.all(Array.from({ length: 10 }, () => download('192.0.2.1')))).toEqual(Array(10).fill(true));
+    expect(await download('192.0.2.1')).toMatchObject([429, { errors: [{ extensions: { code: 'RATE_LIMITED' } }] }]);
+    expect([await download('192.0.2.2'), await download('192.0.2.1', docket.headers)]).toEqual([true, true]);
+  } finally {
+    await proxied.stop();
+  }
+});
+
+test('slow downloads leave database connections for other requests', async () => {
+  const small = await docket.another({ DATABASE_POOL_SIZE: '4' }, ['--role', 'api']);
+  const locker = new pg.Client(docket.env.DATABASE_URL);
+  await locker.connect();
+  try {
+    await locker.query('delete from docket.token_buckets');
+    await locker.query('begin; lock docket.reports');
+    const downloads = Array.from({ length: 6 }, async () => (await small.client().fetch('/export/csv/')).text());
+    await eventually(async () =>
+      expect(await docket.sql('select from docket.token_buckets where tokens < 5')).toHaveLength(1),
+    );
+    expect((await small.withKey(['REPORTS_FILE'])).secret).toMatch(/^docket_/);
+    await locker.query('commit');
+    expect(await Promise.all(downloads)).toEqual(Array(6).fill(PUBLISHED));
+  } finally {
+    await Promise.all([locker.end(), small.stop()]);
+  }
 });
 
 test('the API gives what those rows mean, and flags the implausible', async () => {

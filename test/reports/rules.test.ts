@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { networkOf } from '../../src/domain/reports/allowances.js';
+import { networkOf } from '../../src/domain/reports/visitors.js';
 import { tidyCompanyNumber } from '../../src/domain/reports/company-number.js';
 import { daysBetween } from '../../src/domain/reports/days.js';
 import { assessEligibility } from '../../src/domain/reports/eligibility.js';

@@ -5,9 +5,10 @@ import { Register, type Allowance, type Company, type CompanyHits } from '../../
 import { Refusal } from '../../support/errors.js';
 import { withDeadline } from '../../support/time.js';
 import type { Core } from '../area.js';
-import { Allowances, type Client } from './allowances.js';
+import { Allowances } from './allowances.js';
 import { tidyCompanyNumber } from './company-number.js';
 import type { ReportStore } from './store.js';
+import type { Client } from './visitors.js';
 
 export type { Company };
 

@@ -5,6 +5,7 @@ import type { Messages } from '../messages/index.js';
 import { filerWithEmail, isStaff } from './access.js';
 import { Archive } from './archive.js';
 import { Companies } from './companies.js';
+import { Downloads } from './downloads.js';
 import { Drafts } from './drafts.js';
 import { Filing } from './filing.js';
 import { Notices } from './notices.js';
@@ -17,6 +18,7 @@ const SEARCH_HITS = 10;
 export class Reports implements Area {
   readonly store: ReportStore;
   readonly companies: Companies;
+  readonly downloads: Downloads;
   readonly drafts: Drafts;
   readonly notices: Notices;
   readonly filing: Filing;
@@ -31,6 +33,7 @@ export class Reports implements Area {
     const { signIn } = core.settings.reports;
     this.store = new ReportStore(core);
     this.companies = new Companies(core, this.store);
+    this.downloads = new Downloads(core);
     this.notices = new Notices(core, messages.outbox);
     this.signIn = signIn && new SignIn(core, signIn);
     this.drafts = new Drafts(core, this.signIn);

@@ -1,7 +1,9 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Docket } from '../../domain/docket.js';
-import { exportFileName, exportReports } from '../../domain/reports/csv/export.js';
+import { exportFileName } from '../../domain/reports/csv/export.js';
+import { clientOf } from '../../domain/reports/visitors.js';
+import { contextOf } from '../identity.js';
 import { registerSite } from '../site/index.js';
 import { registerArchiveRoutes } from './archive.js';
 import { registerSignInRoutes } from './sign-in.js';
@@ -13,12 +15,14 @@ export async function registerReportsRoutes(server: FastifyInstance, docket: Doc
   await server.register((scope) => Promise.resolve(registerArchiveRoutes(scope, docket)));
 
   for (const path of ['/export/csv', '/export/csv/']) {
-    server.get(path, (request, reply) =>
-      reply
+    server.get(path, async (request, reply) => {
+      const client = clientOf(await contextOf(docket, request));
+      const csv = request.method === 'HEAD' ? [] : await docket.reports.downloads.begin(client);
+      return reply
         .type('text/csv; charset=utf-8')
         .header('content-disposition', `attachment; filename="${exportFileName(docket.settings.timeZone)}"`)
         .header('x-content-type-options', 'nosniff')
-        .send(Readable.from(request.method === 'HEAD' ? [] : exportReports(docket), { objectMode: false })),
-    );
+        .send(Readable.from(csv, { objectMode: false }));
+    });
   }
 }

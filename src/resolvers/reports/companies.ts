@@ -1,8 +1,8 @@
 import { Arg, Args, Ctx, FieldResolver, Query, Resolver, Root } from 'type-graphql';
 import type { Page } from '../../db/paging.js';
-import type { Client } from '../../domain/reports/allowances.js';
 import type { CompanySearch } from '../../domain/reports/companies.js';
 import type { Report } from '../../domain/reports/report.js';
+import { clientOf } from '../../domain/reports/visitors.js';
 import { Public } from '../../schema/allow.js';
 import { Company, CompanyConnection, NumberedPageArgs } from '../../schema/reports/company.js';
 import { ReportConnection } from '../../schema/reports/report.js';
@@ -40,10 +40,6 @@ export class CompanyResolver {
   ): Promise<Page<Report>> {
     return docket.reports.store.ofCompany(company.number, page, skipOf(page));
   }
-}
-
-function clientOf({ actor, clientAddress }: Context): Client {
-  return actor.kind === 'anonymous' ? { address: clientAddress } : 'trusted';
 }
 
 function skipOf({ skip }: NumberedPageArgs): number {
