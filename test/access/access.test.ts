@@ -60,7 +60,9 @@ describe('API keys', () => {
     const monitor = docket.client({ authorization: `Bearer ${secret}` });
     expect((await monitor.query('{ viewer { name } }')).viewer.name).toBe('monitor');
     const [id] = (await docket.cli(['keys', 'list'])).stdout.split('\t');
+    const watching = await monitor.subscribe(WATCH);
     await docket.cli(['keys', 'revoke', id]);
+    expect(await watching.closed).toBe(4403);
     expect(await monitor.request(SCHEDULES)).toMatchObject({ status: 401 });
 
     await docket.query(REVOKE, { id: 'nothing' });

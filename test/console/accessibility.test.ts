@@ -59,6 +59,8 @@ test('so do dialogs, form errors and the sign-in page', async () => {
 
   await visit(page, paths['action types']);
   await button(page, 'Edit BSNE').click();
+  await page.getByRole('dialog').waitFor();
+  await settled(page);
   problems.push(...(await problemsOn(page, 'action type')));
 
   const stranger = await newPage(setting.browser, setting.docket.url, setting.faults);

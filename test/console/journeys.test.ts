@@ -78,6 +78,7 @@ test('a bulk action takes the ticked rows or all that match, and never a later a
   await shows(page, 'All that match: 2 letters');
 
   await button(page, 'Cancel letters').click();
+  await button(page, 'Cancel 2 letters').waitFor();
   await printing.print(letters[3]);
   await docket.mutate(`mutation { printRequestsCancel(actionIds: ["${letters[0].actionId}"]) { count } }`);
   expect(await statuses()).toEqual(['CANCELLED', 'CANCELLED', 'HELD', 'HELD']);
@@ -170,6 +171,7 @@ test('cancelling all pending e-mails spares one that came after the question', a
   await confirm(page, 'Pause sending', 'Pause sending');
   await file(docket, '09990003', SHORT_FORM, { email: 'seen@example.com' });
   await button(page, 'Cancel').click();
+  await button(page, 'Cancel 1 e-mail').waitFor();
   const { confirmation } = await file(docket, '09990004', SHORT_FORM, { email: 'later@example.com' });
   await button(page, 'Cancel 1 e-mail').click();
   await shows(page, 'Changed 1 e-mail');

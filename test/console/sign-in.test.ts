@@ -4,6 +4,7 @@ import { Environment } from '../../src/config/environment.js';
 import { roleOf } from '../../src/domain/access/single-sign-on.js';
 import { launchBrowser } from '../support/browser.js';
 import { startDocket } from '../support/docket.js';
+import { eventually } from '../support/eventually.js';
 import { freePort } from '../support/servers.js';
 import { startProvider } from './provider.js';
 import { button, link, newPage, shows } from './support.js';
@@ -40,10 +41,10 @@ async function signIn(account, path = '.') {
   return page;
 }
 
-/** A socket that carries the page's cookie. */
-async function socketOf(page) {
+/** A client that carries the page's cookie. */
+async function clientOf(page) {
   const { value } = (await page.context().cookies()).find(({ name }) => name === 'docket_staff');
-  return docket.client({ cookie: `docket_staff=${value}` }).subscribe('subscription { overviewChanged }');
+  return docket.client({ cookie: `docket_staff=${value}` });
 }
 
 test.each([
@@ -100,7 +101,7 @@ test("signing out closes the session's sockets, and its other tabs", async () =>
   const tab = await page.context().newPage();
   await tab.goto('schedules');
   await shows(tab, 'The background jobs');
-  const socket = await socketOf(page);
+  const socket = await (await clientOf(page)).subscribe('subscription { overviewChanged }');
 
   await button(page, 'Sign out').click();
   expect(await socket.closed).toBe(4403);
@@ -110,8 +111,15 @@ test("signing out closes the session's sockets, and its other tabs", async () =>
 test('so does expiry', async () => {
   const page = await signIn({ sub: 'stayer', roles: 'docket-viewer' });
   await shows(page, 'Needs attention');
-  await docket.sql(`update docket.staff_sessions set expires_at = now() + interval '3 s' where subject = 'stayer'`);
-  const [socket] = await Promise.all([socketOf(page), page.reload()]);
+  const client = await clientOf(page);
+  // A socket that opens after the expiry is a stranger's, and has no session to lose.
+  const socket = await eventually(async () => {
+    await docket.sql(`update docket.staff_sessions set expires_at = now() + interval '3 s' where subject = 'stayer'`);
+    const watching = await client.subscribe('subscription { overviewChanged }');
+    expect((await client.query('{ viewer { name } }')).viewer).not.toBeNull();
+    return watching;
+  });
+  await page.reload();
   expect(await socket.closed).toBe(4403);
   await signInPage(page).waitFor();
 });

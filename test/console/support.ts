@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
 import { createSecret, hashSecret } from '../../src/support/secrets.js';
-import { NEVER } from '../printing/support.js';
 import { startFiling } from '../reports/support.js';
 import { launchBrowser } from '../support/browser.js';
 import { createSftpAccount } from '../support/servers.js';
@@ -29,7 +28,6 @@ export async function startConsole(env = {}) {
   const [sftp, browser] = await Promise.all([createSftpAccount(), launchBrowser()]);
   const filing = await startFiling({
     ...sftp.env,
-    EXPORT_SCHEDULE: NEVER,
     SERVICES_DIR: fileURLToPath(new URL('../../services', import.meta.url)),
     SERVICE_NAME: 'example',
     ...env,

@@ -48,11 +48,14 @@ test('a short drill loses and doubles nothing', async () => {
     'kill an API',
     'restart Postgres',
   ];
-  await drill.underLoad(() => drill.inflict(faults));
+  await drill.underLoad(async () => {
+    await drill.inflict(faults);
+    // A slow machine gets less done between the faults.
+    await eventually(() => expect(drill.counts()['e-mails sent']).toBeGreaterThan(20));
+  });
   hurryAlong();
   expect(await drill.settle(90_000)).toEqual([]);
   expect(drill.struck).toEqual(expect.arrayContaining(faults.slice(2)));
-  expect(drill.counts()['e-mails sent']).toBeGreaterThan(20);
 });
 
 /** Each breaks a guarantee behind Docket's back. The damage adds up, so each must be new to the checker. */
@@ -60,14 +63,14 @@ const SABOTAGE = [
   [
     'subscriber stale',
     `update docket.messages set status = 'FAILED', reason = 'Unannounced', finished_at = now()
-     where status = 'DELIVERED' and position > (select min(position) from docket.messages)`,
+     where status in ('SENT', 'DELIVERED') and position > (select min(position) from docket.messages)`,
   ],
-  ['unexpired record deleted', `delete from saved_applications where id = (select min(id) from saved_applications)`],
   ['write lost', `update saved_applications set session = '{"page": -1}'`],
   ['write doubled', `insert into saved_applications (email, session) select email, session from saved_applications`],
+  ['unexpired record deleted', 'delete from saved_applications'],
   [
     'letter doubled',
-    `update docket.export_files set status = 'QUEUED', due_at = now(), parts_sent = 0
+    `update docket.export_files set status = 'QUEUED', due_at = now(), parts_sent = 0, renaming_from = null
      where position = (select min(position) from docket.export_files)`,
   ],
   [

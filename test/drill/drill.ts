@@ -1,5 +1,6 @@
 import { describeError } from '../../src/support/errors.js';
 import { pause } from '../../src/support/time.js';
+import { extendBankHolidays } from '../support/calendar.js';
 import { FAULTS, type FaultName } from './faults.js';
 import type { Breach, Load } from './guarantees.js';
 import { FilingsLoad } from './loads/filings.js';
@@ -40,6 +41,7 @@ export class Drill {
     const { rig, random } = this;
     await flushRedis(rig.env.REDIS_URL);
     await Promise.all(rig.instances.map((instance) => instance.revive()));
+    await extendBankHolidays(rig.apis[0]);
     const subscribers = new Subscribers(rig);
     this.loads = [
       new RecordsLoad(rig, random.fork()),

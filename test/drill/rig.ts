@@ -1,5 +1,6 @@
 import { startCompaniesHouseStandIn } from '../../src/local/stand-ins/companies-house/index.js';
 import { startNotifyStandIn } from '../../src/local/stand-ins/notify/index.js';
+import { NEVER } from '../support/calendar.js';
 import { ADMIN_KEY } from '../support/docket.js';
 import {
   createDatabaseOn,
@@ -47,6 +48,7 @@ export async function buildRig(servers: Servers, settings = {}) {
     AMQP_URL: amqpUrl,
     DOCKET_ADMIN_KEY: ADMIN_KEY,
     BANK_HOLIDAYS_URL: 'http://127.0.0.1:9/',
+    UPDATE_BANK_HOLIDAYS_SCHEDULE: NEVER,
     SERVICE_NAME: 'example',
     EXPORT_SCHEDULE: '*/5 * * * * *',
     DELETE_EXPIRED_SCHEDULE: '*/15 * * * * *',

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { startDocket } from '../support/docket.js';
+import { eventually } from '../support/eventually.js';
 
 let docket;
 beforeAll(async () => (docket = await startDocket({ MAX_REQUEST_SIZE: '1mb' })));
@@ -70,7 +71,7 @@ describe('one set of rules for Apollo, compiled operations and the socket', () =
     expect(answers[0].errors).toMatchObject([{ extensions: { code: 'INTERNAL_SERVER_ERROR' }, path: ['auditLog'] }]);
     for (const answer of answers) expect(answer).toEqual(answers[0]);
     expect(JSON.stringify(answers)).not.toContain('audit_entries');
-    expect(docket.output).toContain('42P01');
+    await eventually(() => expect(docket.output).toContain('42P01'));
     expect(docket.output).not.toContain('private words');
   });
 });

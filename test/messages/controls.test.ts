@@ -88,7 +88,8 @@ describe('pausing', () => {
     );
     expect((await watch.next()).messageSending.pauses).toEqual([]);
     const { messageSending } = await docket.mutate(PAUSE, { templateId: TEMPLATE.toUpperCase() });
-    expect((await watch.next()).messageSending.pauses).toEqual([{ cause: 'ADMIN' }]);
+    const told = await watch.until((change) => change.messageSending.pauses.length > 0);
+    expect(told.messageSending.pauses).toEqual([{ cause: 'ADMIN' }]);
 
     const waiting = await room.enqueue();
     await room.until(await room.enqueue({ templateId: randomUUID() }), 'SENT');

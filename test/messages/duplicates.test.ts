@@ -11,7 +11,7 @@ let room;
 let notify;
 let docket;
 beforeAll(async () => {
-  room = await openPostRoom({ GOVNOTIFY_TIMEOUT_MS: '3000' });
+  room = await openPostRoom({ GOVNOTIFY_TIMEOUT_MS: '8000' });
   ({ notify, docket } = room);
 });
 afterEach(() => room.reset());

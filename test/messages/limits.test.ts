@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/gl
 import { Environment } from '../../src/config/environment.js';
 import { readMessagesSettings } from '../../src/config/messages.js';
 import { startNotifyStandIn } from '../../src/local/stand-ins/notify/index.js';
+import { clearOfMidnight } from '../support/calendar.js';
 import { eventually } from '../support/eventually.js';
 import { gate, openPostRoom } from './post-room.js';
 
@@ -45,6 +46,7 @@ describe('two workers', () => {
   });
 
   test('bulk mail stops at 95% of the day, confirmations at 100%, and both go on the next day', async () => {
+    await clearOfMidnight('UTC');
     await room.docket.sql(`insert into docket.message_days values ((now() at time zone 'UTC')::date, 180, 0)`);
     await room.until(await room.enqueue({ recipient: 'refused, so not counted' }), 'FAILED');
     const bulk = await room.enqueueMany(15, { kind: 'BULK' });

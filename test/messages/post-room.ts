@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { Sql } from '../../src/db/sql.js';
@@ -5,6 +6,7 @@ import { Contents } from '../../src/domain/messages/contents.js';
 import { MessageOutbox } from '../../src/domain/messages/outbox.js';
 import { startNotifyStandIn } from '../../src/local/stand-ins/notify/index.js';
 import { startDocket } from '../support/docket.js';
+import { eventually } from '../support/eventually.js';
 
 export const TEMPLATE = '7e3a1c52-0000-4000-8000-00000000000a';
 
@@ -106,9 +108,13 @@ export async function openPostRoom(env = {}, behaviour = {}, args = []) {
       );
       await wake();
     },
+    /** Leaves nothing that could meet the next test's faults, or use its allowance. */
     async reset() {
       notify.faults.clear();
-      await docket.mutate('mutation { messagesCancel(status: PENDING) { count } }');
+      await eventually(async () => {
+        await docket.sql(`delete from docket.messages where status = 'PENDING' and lease is null`);
+        assert.equal((await docket.sql(`select from docket.messages where status = 'PENDING'`)).length, 0);
+      });
       await docket.sql(
         'delete from docket.message_pauses; delete from docket.token_buckets; delete from docket.message_days',
       );

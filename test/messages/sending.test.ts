@@ -41,7 +41,8 @@ describe('a message', () => {
     expect(email).toMatchObject({ templateId: TEMPLATE, sanitised: ['name'] });
 
     await notify.receipts.complete(email);
-    expect((await watch.next()).message).toMatchObject({ status: 'DELIVERED', sentAt: message.sentAt });
+    const ending = await watch.until((change) => change.message.status !== 'SENT');
+    expect(ending.message).toMatchObject({ status: 'DELIVERED', sentAt: message.sentAt });
     const kept = await docket.query(`{ message(id: "${id}") { content { recipient body } } }`);
     expect(kept.message.content).toEqual({ recipient: email.to, body: email.body });
   });

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { postgresPrograms } from '../../src/local/servers/programs.js';
 import { plansApi } from '../plans/support.js';
-import { NEVER, printingApi } from '../printing/support.js';
+import { printingApi } from '../printing/support.js';
 import { startFiling } from '../reports/support.js';
 import { createSftpAccount } from '../support/servers.js';
 
@@ -13,7 +13,6 @@ export async function openOffice() {
   const { docket, notify, stop } = await startFiling({
     ...account.env,
     SERVICE_NAME: 'example',
-    EXPORT_SCHEDULE: NEVER,
   });
   const plans = plansApi(docket);
   await plans.saveType('BSNE', { notifyTemplateId: randomUUID() });

@@ -31,7 +31,7 @@ beforeAll(async () => {
   await file(docket, '09990001', SHORT_FORM, { email: 'delivered@example.com' });
   await notify.waitForEmails(1);
 
-  for (const job of SENDING_JOBS) await plans.schedule('Pause', job);
+  for (const job of SENDING_JOBS) await docket.pauseJob(job);
   await file(docket, '09990002', SHORT_FORM, { email: 'waiting@example.com' });
   const queued = await office.printing.store(letter('queued'));
   await office.printing.submit(letter('waiting'));

@@ -47,10 +47,11 @@ test.concurrent('a statement on a silent connection fails, and a slow one is lef
   const link = await proxyTo(url);
   const docket = await start({ DATABASE_URL: link.url }, ['--role', 'api']);
   const [byOrm, bySql] = ['{ apiKeys { nodes { id } } }', '{ restoreHold { lastActiveAt } }'];
-  await Promise.all([docket.query(byOrm), docket.query(bySql)]);
-  link.abandon();
-  for (const { errors } of await Promise.all([docket.request(byOrm), docket.request(bySql)])) {
-    expect(errors).toMatchObject([{ extensions: { code: 'INTERNAL_SERVER_ERROR' } }]);
+  for (const query of [byOrm, bySql]) {
+    // The pool gives out the connection that it had back last.
+    await eventually(() => docket.query(query));
+    link.abandon();
+    expect((await docket.request(query)).errors).toMatchObject([{ extensions: { code: 'INTERNAL_SERVER_ERROR' } }]);
   }
   await eventually(() =>
     Promise.all([docket.query(byOrm), docket.query(bySql), printingApi(docket).submit(request())]),

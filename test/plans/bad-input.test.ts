@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startDocket } from '../support/docket.js';
-import { fromNow, HOUR, NEVER, person, plansApi } from './support.js';
+import { fromNow, HOUR, person, plansApi } from './support.js';
 
 const TEXTS = ['', ' ', 'a\0b', '\ud800', 'x'.repeat(5000), "'; --", '__proto__', '0000-01-01'];
 
 let docket, plan, rule, subject, action;
 beforeAll(async () => {
-  docket = await startDocket({ EXPORT_SCHEDULE: NEVER });
+  docket = await startDocket();
   const api = plansApi(docket);
   plan = await api.plan([person('a')]);
   rule = (await api.rule(plan, { triggerAt: fromNow(HOUR) })).id;

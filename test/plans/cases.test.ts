@@ -4,11 +4,11 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { temporaryFolder } from '../support/servers.js';
-import { ERRORS, faultsOf, NEVER, person, plansApi } from './support.js';
+import { ERRORS, faultsOf, person, plansApi } from './support.js';
 
 let docket, api;
 beforeAll(async () => {
-  docket = await startDocket({ EXPORT_SCHEDULE: NEVER });
+  docket = await startDocket();
   api = plansApi(docket);
 });
 afterAll(() => docket.stop());

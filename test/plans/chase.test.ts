@@ -5,7 +5,7 @@ import { collect, printingApi } from '../printing/support.js';
 import { file, SHORT_FORM, startFiling } from '../reports/support.js';
 import { eventually } from '../support/eventually.js';
 import { createSftpAccount } from '../support/servers.js';
-import { ERRORS, NEVER, person, plansApi } from './support.js';
+import { ERRORS, person, plansApi } from './support.js';
 
 const [INVITATION, REMINDER] = [randomUUID(), randomUUID()];
 const PERIOD = { periodStart: '2023-01-01', periodEnd: SHORT_FORM.endDate };
@@ -14,7 +14,7 @@ let docket, notify, stop, api, printing, printer;
 beforeAll(async () => {
   printer = await createSftpAccount();
   const service = { SERVICES_DIR: fileURLToPath(new URL('../../services', import.meta.url)), SERVICE_NAME: 'example' };
-  ({ docket, notify, stop } = await startFiling({ ...printer.env, ...service, EXPORT_SCHEDULE: NEVER }));
+  ({ docket, notify, stop } = await startFiling({ ...printer.env, ...service }));
   [api, printing] = [plansApi(docket), printingApi(docket)];
   const placeholders = [{ name: 'name', field: 'forename' }];
   await api.saveType('BSNE', { notifyTemplateId: INVITATION, placeholders });

@@ -26,7 +26,7 @@ test('a late case can be caught up while another worker fires one of its rules',
   const plan = await api.plan();
   await api.fire(plan, { name: 'First' });
   const second = await api.fire(plan, { name: 'Second', actionType: 'BSREM' });
-  await api.schedule('Pause', 'plans-execution');
+  await docket.pauseJob('plans-execution');
   await api.upsert(plan, [person('late')]);
 
   // The rival does what firing a rule does: it makes the action, and then notes the run on the plan.

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { SurveyServicesStandIn } from '../../src/local/stand-ins/survey-services/index.js';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
-import { ERRORS, NEVER, notification, plansApi } from './support.js';
+import { ERRORS, notification, plansApi } from './support.js';
 
 const [OWN, UPSTREAM, KILLS] = [6000, 200, 5];
 const running = [];
@@ -12,7 +12,7 @@ afterAll(() => Promise.all(running.map((stop) => stop())));
 
 test('three workers, killed at random, make one action per case and rule, and one letter per action', async () => {
   const services = await SurveyServicesStandIn.start({ latencyMs: 20 });
-  const docket = await startDocket({ ...services.env, EXPORT_SCHEDULE: NEVER }, ['--role', 'api']);
+  const docket = await startDocket(services.env, ['--role', 'api']);
   const workers = await Promise.all([1, 2, 3].map(() => docket.another({}, ['--role', 'worker'])));
   running.push(() => services.close(), ...[docket, ...workers].map((instance) => () => instance.stop()));
   const api = plansApi(docket);

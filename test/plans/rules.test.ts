@@ -2,15 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
-import { ERRORS, faultsOf, fromNow, HOUR, NEVER, person, plansApi } from './support.js';
+import { ERRORS, faultsOf, fromNow, HOUR, person, plansApi } from './support.js';
 
 let docket, api;
 beforeAll(async () => {
-  docket = await startDocket({
-    EXPORT_SCHEDULE: NEVER,
-    MANAGEMENT_REPORT_SCHEDULE: NEVER,
-    MANAGEMENT_REPORTS_KEPT: '2',
-  });
+  docket = await startDocket({ MANAGEMENT_REPORTS_KEPT: '2' });
   api = plansApi(docket);
 });
 afterAll(() => docket.stop());
@@ -239,7 +235,7 @@ describe('rules', () => {
   test('higher priorities are distributed first', async () => {
     const plan = await api.plan([person('a')]);
     const [{ id: caseId }] = await api.cases(plan);
-    await api.schedule('Pause', 'plans-distribution');
+    await docket.pauseJob('plans-distribution');
     const ids = [];
     for (const priority of [4, 1, 5, 2]) ids[priority] = await api.act(caseId, 'BSNL', { priority });
     await api.schedule('Resume', 'plans-distribution');

@@ -4,10 +4,11 @@ import { connect } from 'amqplib';
 import { writeFeedback } from '../../src/domain/printing/feedback.js';
 import { SurveyServicesStandIn } from '../../src/local/stand-ins/survey-services/index.js';
 import { readXml } from '../../src/support/xml.js';
+import { stretchBackOff } from '../support/back-off.js';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { createVhost } from '../support/servers.js';
-import { fromNow, HOUR, NEVER, notification, person, plansApi, sample } from './support.js';
+import { fromNow, HOUR, notification, person, plansApi, sample } from './support.js';
 
 const KEYS = ['Action.Printer', 'Action.Notify', 'Action.Field', 'Action.CaseNotificationHandled'];
 const ASIDE = [
@@ -37,10 +38,10 @@ beforeAll(async () => {
     ACTION_PRINTER_ROUTE: 'amqp',
     ACTION_NOTIFY_ROUTE: 'amqp',
     ACTION_MAX_ATTEMPTS: '2',
-    SURVEY_SERVICES_TIMEOUT_MS: '1500',
-    EXPORT_SCHEDULE: NEVER,
+    SURVEY_SERVICES_TIMEOUT_MS: '5000',
   });
   api = plansApi(docket);
+  await stretchBackOff(docket, 'actions');
   for (const queue of ['Case.LifecycleEvents', 'Action.Feedback']) {
     await eventually(async () => expect((await channel.checkQueue(queue)).consumerCount).toBe(1));
   }
@@ -203,7 +204,7 @@ describe('distribution', () => {
     services.faults.set(`/cases/${slow.caseId}`, 'silence');
     const id = await api.act(slow.caseId, 'BSRL');
     await api.inState(await api.act(quick.caseId, 'BSRL'), 'COMPLETED');
-    expect((await failedOnce(id)).attempts).toEqual([{ error: 'The case service did not answer within 1500 ms.' }]);
+    expect((await failedOnce(id)).attempts).toEqual([{ error: 'The case service did not answer within 5000 ms.' }]);
 
     services.faults.set(`/cases/${slow.caseId}`, 503);
     await hurry('actions', id);
@@ -254,7 +255,7 @@ describe('distribution', () => {
   });
 
   test('an action is stored with its instruction, which waits in the outbox until it can be published', async () => {
-    await api.schedule('Pause', 'amqp-publish');
+    await docket.pauseJob('amqp-publish');
     const [{ id: caseId }] = await api.cases(await api.plan([person('own')]));
     const { id } = await api.inState(await api.act(caseId, 'BSRE'), 'COMPLETED');
     const [{ message_id }] = await docket.sql('select message_id from docket.outbox where strpos(body, $1) > 0', [id]);

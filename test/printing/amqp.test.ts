@@ -7,7 +7,7 @@ import { FaultProxy } from '../support/fault-proxy.js';
 import { createDatabase, createSftpAccount, createVhost } from '../support/servers.js';
 import { gateAt, makeDue } from './gate.js';
 import { cancel, request, sample, samples } from './samples.js';
-import { collect, NEVER, printingApi } from './support.js';
+import { collect, printingApi } from './support.js';
 
 let docket, api, printer, connection, channel, database, sftp;
 const received = { feedback: [], invalid: [], dead: [], events: [] };
@@ -27,7 +27,7 @@ beforeAll(async () => {
     await channel.assertQueue(queue, { arguments: args });
   }
   const env = { ...printer.env, SFTP_PORT: String(sftp.port), AMQP_URL: amqpUrl, DATABASE_URL: database.url };
-  docket = await startDocket({ ...env, EXPORT_SCHEDULE: NEVER });
+  docket = await startDocket(env);
   api = printingApi(docket);
   await eventually(async () => expect((await channel.checkQueue('Action.Printer')).consumerCount).toBe(1));
 
@@ -67,13 +67,18 @@ const outcomesOf = ({ actionId }) =>
   feedback()
     .filter((answer) => answer.actionId === actionId)
     .map(({ outcome }) => outcome);
-const events = () => received.events.map(({ content }) => content.toString());
+const events = () =>
+  received.events.map(({ content }) => content.toString()).filter((text) => !text.startsWith('marker'));
 
 /** Returns once Docket has dealt with everything published so far, and its answers have arrived. */
 async function caughtUp() {
   const marker = request();
   await publish(cancel(marker.actionId));
   await eventually(() => expect(outcomesOf(marker)).toContain('CANCELLATION_FAILED'));
+  // Order is kept only within a queue, so events need a marker of their own.
+  const last = `marker ${marker.actionId}`;
+  channel.sendToQueue('events', Buffer.from(last));
+  await eventually(() => expect(received.events.map(({ content }) => content.toString())).toContain(last));
 }
 
 test('every sample gives its file name and bytes, with feedback and events', async () => {
@@ -91,7 +96,7 @@ test('every sample gives its file name and bytes, with feedback and events', asy
   );
   expect(job.rowsHeld).toBe(2);
   expect(events().sort()).toEqual(files.map(([name]) => `Printed file ${name}`).sort());
-  expect(received.events[0].properties.contentType).toBe('text/plain');
+  expect(received.events.find(({ content }) => content.includes('Printed')).properties.contentType).toBe('text/plain');
 
   expect(outcomesOf(sample('01'))).toEqual([]);
   expect(outcomesOf(sample('05'))).toEqual(['REQUEST_ACCEPTED', 'REQUEST_COMPLETED']);

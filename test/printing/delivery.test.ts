@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { readSettings } from '../../src/config/index.js';
 import { SftpSession } from '../../src/gateways/sftp.js';
+import { stretchBackOff } from '../support/back-off.js';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { FaultProxy } from '../support/fault-proxy.js';
 import { createSftpAccount } from '../support/servers.js';
 import { afterRename, beforeRename, gateAt, makeDue } from './gate.js';
 import { request } from './samples.js';
-import { collect, NEVER, printingApi } from './support.js';
+import { collect, printingApi } from './support.js';
 
 let docket, api, printer, proxy;
 let surveys = 0;
@@ -17,9 +18,10 @@ let surveys = 0;
 beforeAll(async () => {
   printer = await createSftpAccount();
   proxy = await FaultProxy.start(printer.port);
-  const sftp = { ...printer.env, SFTP_PORT: String(proxy.port), SFTP_MAX_ATTEMPTS: '2', SFTP_TIMEOUT_SECONDS: '2' };
-  docket = await startDocket({ ...sftp, EXPORT_SCHEDULE: NEVER });
+  const sftp = { ...printer.env, SFTP_PORT: String(proxy.port), SFTP_MAX_ATTEMPTS: '2', SFTP_TIMEOUT_SECONDS: '6' };
+  docket = await startDocket(sftp);
   api = printingApi(docket);
+  await stretchBackOff(docket, 'export_files');
 });
 afterAll(() => Promise.all([docket.stop(), proxy.close()]));
 beforeEach(() => {
@@ -118,7 +120,7 @@ describe('a failed upload', () => {
 
   test('overwrites nothing, and does not stop the other files of its job', async () => {
     const [blocked, free] = [batch(), batch()];
-    await api.schedule('Pause', 'printing-deliver');
+    await docket.pauseJob('printing-deliver');
     await api.submit(blocked, free);
     const { id, files } = await api.jobWhen((await api.run()).id, ({ status }) => status === 'SENDING');
     writeFileSync(join(printer.directory, files[0].name), 'not ours', { mode: 0o644 });
@@ -236,7 +238,7 @@ describe('kill -9', () => {
 
 test('after a restore, unsent files are UNCERTAIN and unfiled letters are held', async () => {
   const [filed, halfFiled, waiting] = [batch(), batch(), batch()];
-  await api.schedule('Pause', 'printing-deliver');
+  await docket.pauseJob('printing-deliver');
   const file = await api.store(filed);
   const gate = await gateAt(docket, 'update', 'export_files', 'new.sha256 is not null');
   await api.submit(halfFiled);

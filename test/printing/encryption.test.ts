@@ -8,7 +8,7 @@ import { startDocket } from '../support/docket.js';
 import { createSftpAccount } from '../support/servers.js';
 import { afterRename, makeDue } from './gate.js';
 import { request } from './samples.js';
-import { collect, NEVER, printingApi } from './support.js';
+import { collect, printingApi } from './support.js';
 
 /** Someone with a key pair in a gpg home of their own. */
 function keyHolder(algorithm) {
@@ -36,7 +36,7 @@ beforeAll(async () => {
   [supplier, owner] = [keyHolder('default'), keyHolder('future-default')];
   printer = await createSftpAccount();
   const keys = { PRINT_PGP_SUPPLIER_KEY: supplier.publicKey, PRINT_PGP_OWN_KEY: owner.keyFile };
-  docket = await startDocket({ ...printer.env, ...keys, PRINT_MANIFEST_DATASET: 'PPD1.1', EXPORT_SCHEDULE: NEVER });
+  docket = await startDocket({ ...printer.env, ...keys, PRINT_MANIFEST_DATASET: 'PPD1.1' });
   api = printingApi(docket);
 });
 

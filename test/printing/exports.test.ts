@@ -4,16 +4,16 @@ import { DateTime } from 'luxon';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { createSftpAccount } from '../support/servers.js';
-import { beforeScope } from './gate.js';
+import { beforeScope, gateAt } from './gate.js';
 import { cancel, request, sample } from './samples.js';
-import { collect, NEVER, printingApi } from './support.js';
+import { collect, printingApi } from './support.js';
 
 const ZONE = 'Pacific/Kiritimati';
 let docket, api, printer;
 
 beforeAll(async () => {
   printer = await createSftpAccount();
-  docket = await startDocket({ ...printer.env, EXPORT_SCHEDULE: NEVER, TIME_ZONE: ZONE });
+  docket = await startDocket({ ...printer.env, TIME_ZONE: ZONE });
   api = printingApi(docket);
 });
 afterAll(() => docket.stop());
@@ -59,11 +59,15 @@ describe('an export', () => {
     const changes = await docket.subscribe(
       'subscription { exportJobChanged { exportJob { status rowsDone rowsTotal } } }',
     );
+    // Changes coalesce, so the second batch waits until the first has been seen.
+    const gate = await gateAt(docket, 'update', 'export_jobs', 'old.rows_done > 0');
     await api.run();
-    const progress = [];
-    await changes.until(({ exportJob }) => progress.push(exportJob.rowsDone) && exportJob.status === 'SUCCEEDED');
+    const partWay = await changes.until(({ exportJob }) => exportJob.rowsDone > 0);
+    await gate.open();
+    await changes.until(({ exportJob }) => exportJob.status === 'SUCCEEDED');
 
-    expect(progress.some((done) => done > 0 && done < 6000)).toBe(true);
+    expect(partWay.exportJob).toMatchObject({ status: 'RENDERING', rowsTotal: 6000 });
+    expect(partWay.exportJob.rowsDone).toBeLessThan(6000);
     const files = collect(printer);
     const linesOf = (parity) =>
       letters

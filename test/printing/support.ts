@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const NEVER = '0 0 29 2 *';
+export { NEVER } from '../support/calendar.js';
 
 const FILE =
   'id name status rowCount sha256 sizeBytes sentAt downloadUrl lastError reported manifest attempts { error }';

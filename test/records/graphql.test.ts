@@ -3,7 +3,7 @@ import { hashSecret } from '../../src/support/secrets.js';
 import { CREATE, DELETE, GET, holdOpen, someoneWaitsForALock, startRecords, UPDATE } from './support.js';
 
 let docket;
-beforeAll(async () => (docket = await startRecords({ REQUEST_TIMEOUT: '30000' }, ['--role', 'api'])));
+beforeAll(async () => (docket = await startRecords({}, ['--role', 'api'])));
 afterAll(() => docket.stop());
 
 const table = 'applications';

@@ -344,10 +344,8 @@ test('RECORDS_OPEN, HTTPS_PORT, REQUEST_TIMEOUT and the default body limit', asy
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', [...certificate.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
   const tls = { HTTPS_PORT: String(await freePort()), TLS_KEY_FILE: key, TLS_CERT_FILE: cert };
-  const open = await startRecords({ DATABASE_URL: docket.env.DATABASE_URL, RECORDS_OPEN: 'true', ...tls }, [
-    '--role',
-    'api',
-  ]);
+  const env = { DATABASE_URL: docket.env.DATABASE_URL, RECORDS_OPEN: 'true', REQUEST_TIMEOUT: '3000', ...tls };
+  const open = await startRecords(env, ['--role', 'api']);
   try {
     const { id } = await post();
     const [response] = await once(

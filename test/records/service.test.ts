@@ -145,6 +145,13 @@ test.each([
   expect(() => env.finish()).toThrow(problem);
 });
 
+test.each([
+  [{}, 1000],
+  [{ MAX_PAYLOAD_SIZE: '30mb' }, 10_000],
+])('with %j, a statement has %d ms', (variables, milliseconds) => {
+  expect(readRecordsSettings(new Environment(variables, 'deployed')).queryTimeoutMs).toBe(milliseconds);
+});
+
 test('the commands make, migrate, roll back, seed and index the example', async () => {
   const root = await temporaryFolder('services');
   cpSync('services/example', join(root, 'example'), { recursive: true });

@@ -10,7 +10,7 @@ beforeAll(async () => {
   const env = {
     CORS_ORIGINS: FRONT_END,
     TRUSTED_PROXIES: '127.0.0.1',
-    COMPANIES_HOUSE_TIMEOUT_MS: '1500',
+    COMPANIES_HOUSE_TIMEOUT_MS: '5000',
     LOG_LEVEL: 'debug',
   };
   ({ docket, house, stop } = await startFiling(env));

@@ -3,6 +3,7 @@ import { DateTime } from 'luxon';
 import { bundledHolidays } from '../../src/domain/retention/bundled-holidays.js';
 import { bankHolidayFeed, startBankHolidaysStandIn } from '../../src/local/stand-ins/bank-holidays.js';
 import { GET, holdOpen, someoneWaitsForALock, startRecords } from '../records/support.js';
+import { clearOfMidnight } from '../support/calendar.js';
 import { eventually } from '../support/eventually.js';
 
 let docket, feed;
@@ -11,15 +12,13 @@ const eightDatesIn = (year) => [1, 2, 3, 4, 5, 6, 7, 8].map((day) => `${year}-02
 
 beforeAll(async () => {
   feed = await startBankHolidaysStandIn();
-  docket = await startRecords({ BANK_HOLIDAYS_URL: feed.url, DELETE_EXPIRED_SCHEDULE: '0 0 29 2 *' });
-  // Keeps these tests true once the bundled years are past.
-  await docket.sql(
-    `insert into docket.bank_holidays select 'england-and-wales', year, array[make_date(year, 1, 1)] from generate_series(2029, $1) year`,
-    [today().year + 1],
-  );
+  docket = await startRecords({ BANK_HOLIDAYS_URL: feed.url });
 });
 afterAll(() => Promise.all([docket.stop(), feed.close()]));
-beforeEach(() => docket.sql('truncate applications, applicants, uploads'));
+beforeEach(async () => {
+  await clearOfMidnight('Europe/London');
+  await docket.sql('truncate applications, applicants, uploads');
+});
 
 const RUN = 'id status trigger rowsDeleted outcomes { rule { table days } rowsDeleted rowsBlocked rowsHeld error }';
 const start = async () =>

@@ -7,7 +7,9 @@ import { audit, Tab } from './support.js';
 
 let docket, house, stop, browser;
 beforeAll(async () => {
-  [{ docket, house, stop }, browser] = await Promise.all([startFiling({ FILING_SITE: 'true' }), launchBrowser()]);
+  // Every tab is one visitor, whose allowance must not depend on how fast they go.
+  const started = startFiling({ FILING_SITE: 'true', COMPANIES_HOUSE_RATE_LIMIT: '6000' });
+  [{ docket, house, stop }, browser] = await Promise.all([started, launchBrowser()]);
 });
 afterAll(() => Promise.all([browser.close(), stop()]));
 
@@ -126,7 +128,7 @@ describe.each([
     await tab.answer({ ...PERIOD, endDate: ['31', '9', '25'] });
     await tab.page.reload();
     const message = 'Reporting period end date must be a real date';
-    await eventually(async () => expect(await tab.text(':focus')).toContain(message), 5000);
+    await eventually(async () => expect(await tab.text(':focus')).toContain(message));
     expect(await tab.text('#endDate-error')).toContain(message);
     expect(await tab.page.getByRole('link', { name: message }).getAttribute('href')).toBe('#endDate-day');
     expect(await tab.page.inputValue('#endDate-day')).toBe('31');

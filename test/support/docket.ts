@@ -1,13 +1,25 @@
+import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import pg from 'pg';
+import { extendBankHolidays, NEVER } from './calendar.js';
 import { Client } from './client.js';
+import { eventually } from './eventually.js';
 import { createDatabase, freePort, redisUrl } from './servers.js';
 
 export const ADMIN_KEY = 'admin-key-for-tests-0123456789';
 const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+/** Nothing starts because of the time of day, and a busy machine times out no statement. */
+const STEADY_SETTINGS = {
+  EXPORT_SCHEDULE: NEVER,
+  MANAGEMENT_REPORT_SCHEDULE: NEVER,
+  DELETE_EXPIRED_SCHEDULE: NEVER,
+  UPDATE_BANK_HOLIDAYS_SCHEDULE: NEVER,
+  REQUEST_TIMEOUT: '60000',
+};
 
 const running = new Set();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
@@ -101,6 +113,14 @@ export class TestDocket extends Client {
     return this.mutate('mutation ($name: String!) { scheduleRun(name: $name) { userErrors { message } } }', { name });
   }
 
+  /** Pauses a job, and waits for the end of any run that had begun, which could still take new work. */
+  async pauseJob(name) {
+    await this.mutate('mutation ($name: String!) { schedulePause(name: $name) { userErrors { message } } }', { name });
+    const underWay = `select from docket.schedules
+                      where name = $1 and last_started_at > coalesce(last_succeeded_at, '-infinity') and last_error is null`;
+    await eventually(async () => assert.equal((await this.sql(underWay, [name])).length, 0));
+  }
+
   /** Nothing is inherited, from the environment or from a .env file, so a test reaches only what it set up. */
   private options(env = {}) {
     return { cwd: tmpdir(), env: { PATH: process.env.PATH, ...this.env, ...env } };
@@ -116,7 +136,10 @@ export async function startDocket(env = {}, args = []) {
     DOCKET_ADMIN_KEY: ADMIN_KEY,
     // The one outside service with a default address.
     BANK_HOLIDAYS_URL: 'http://127.0.0.1:9/',
+    ...STEADY_SETTINGS,
     ...env,
   };
-  return new TestDocket(settings, args).start();
+  const docket = await new TestDocket(settings, args).start();
+  if (env.SERVICE_NAME && !env.DATABASE_URL) await extendBankHolidays(docket);
+  return docket;
 }
