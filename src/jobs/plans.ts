@@ -1,8 +1,9 @@
 import type { Docket } from '../domain/docket.js';
-import { answerForOwnHandlers, applyFeedback } from '../domain/plans/actions/feedback.js';
+import { applyFeedback } from '../domain/plans/actions/feedback.js';
 import { purgeEndedCases } from '../domain/plans/cases/privacy.js';
 import { JOBS } from '../domain/plans/context.js';
 import { distributeOwn } from '../domain/plans/distribution/own.js';
+import { answerForOwnHandlers } from '../domain/plans/handlers/answering.js';
 import { CASE_NOTIFICATIONS, FEEDBACK, NOTIFICATION_ECHO } from '../domain/plans/routes.js';
 import { executePlans } from '../domain/plans/rules/execution.js';
 import { readCaseNotification, type CaseNotification } from '../domain/plans/upstream/notification.js';

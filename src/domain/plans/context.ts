@@ -3,11 +3,13 @@ import type { Core } from '../area.js';
 import type { BrokerOutbox } from '../broker/outbox.js';
 import type { MessageOutbox } from '../messages/outbox.js';
 import type { Records } from '../records/index.js';
+import type { OwnHandler } from './handlers/handler.js';
 
 /** What the parts of this area are built on. */
 export interface Context extends Core {
   broker: BrokerOutbox;
   emails: MessageOutbox;
+  ownHandlers: OwnHandler[];
   records: Pick<Records, 'tableNames' | 'submittedAmong'>;
   /** Absent when only self-contained cases are in use. */
   services?: SurveyServices;

@@ -23,6 +23,8 @@ import type { Context } from './context.js';
 import { previewEmails } from './distribution/email-preview.js';
 import type { Email } from './distribution/personalisation.js';
 import { UpstreamDistribution } from './distribution/upstream.js';
+import { NotifyHandler } from './handlers/notify.js';
+import { PrinterHandler } from './handlers/printer.js';
 import { found, parseInput } from './input.js';
 import { ManagementReports } from './management-reports.js';
 import * as overview from './overview.js';
@@ -44,6 +46,7 @@ interface Neighbours {
 /** Chases each case by letter and e-mail, as its plan's rules say, and stops when it answers. */
 export class Plans implements Area {
   readonly context: Context;
+  readonly notify: NotifyHandler;
   readonly types: ActionTypes;
   readonly plans: ActionPlans;
   readonly rules: Rules;
@@ -58,7 +61,16 @@ export class Plans implements Area {
   constructor(core: Core, { outbox, printing, messages, reports, records }: Neighbours) {
     const { surveyServices } = core.settings.plans;
     const services = surveyServices && new SurveyServices(surveyServices);
-    const context = (this.context = { ...core, broker: outbox, emails: messages.outbox, records, services });
+    this.notify = new NotifyHandler(core.db, messages.outbox);
+    const ownHandlers = [new PrinterHandler(core.db), this.notify];
+    const context = (this.context = {
+      ...core,
+      broker: outbox,
+      emails: messages.outbox,
+      ownHandlers,
+      records,
+      services,
+    });
     this.types = new ActionTypes(context);
     this.plans = new ActionPlans(context);
     this.rules = new Rules(context, this.plans, this.types);

@@ -154,6 +154,6 @@ export class ActionFieldResolver {
   @Allow('MESSAGES_READ')
   @FieldResolver(() => [MessageType], { description: 'Its e-mails, one for each recipient.' })
   messages(@Root() { id }: ActionRow, @Ctx() { docket }: Context): Promise<Message[]> {
-    return docket.plans.timelines.messagesOf(id);
+    return docket.plans.notify.messagesOf(id);
   }
 }

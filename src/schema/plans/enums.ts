@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { registerEnumType } from 'type-graphql';
 import { ACTION_EVENTS } from '../../domain/plans/actions/state-machine.js';
-import { TIMELINE_KINDS } from '../../domain/plans/cases/timeline.js';
+import { TIMELINE_KINDS } from '../../domain/plans/cases/timeline-entry.js';
 import { FEEDBACK_OUTCOMES } from '../../domain/printing/feedback.js';
 import { ACTION_PROBLEMS, ACTION_STATES, HANDLERS } from '../../entities/plans/actions.js';
 import { CASE_STATUSES, END_REASONS } from '../../entities/plans/cases.js';

@@ -1,12 +1,11 @@
 import { nudge } from '../../../db/change-feed.js';
-import { inBatches } from '../../../db/in-batches.js';
 import type { Transaction } from '../../../db/sql.js';
 import type { ActionState } from '../../../entities/plans/actions.js';
 import type { CaseEvent } from '../../../gateways/survey-services/survey-services.js';
 import type { Feedback, FeedbackOutcome } from '../../printing/feedback.js';
 import { JOBS, type Context } from '../context.js';
 import { backOffSeconds } from '../distribution/queue.js';
-import { announceActions, CHANGED, moveActions, type ChangedAction } from './moves.js';
+import { announceActions, CHANGED, type ChangedAction } from './moves.js';
 import { isEcho, nextState } from './state-machine.js';
 
 const CASE_EVENT_CATEGORIES: Partial<Record<FeedbackOutcome, string>> = {
@@ -129,34 +128,4 @@ async function queueCaseEvents(tx: Transaction, applied: Applied[]): Promise<voi
     [JSON.stringify(events)],
   );
   await nudge(tx, JOBS.sync);
-}
-
-const AWAITING = `a.state = 'PENDING' and a.route = 'DIRECT'`;
-const EMAILS = `select from docket.messages where source_type = 'ACTION' and source_id = a.id::text`;
-
-/** Where Docket is the handler, it answers for itself: an action that awaits a response ends as its sending does. */
-export async function answerForOwnHandlers({ db }: Context, signal: AbortSignal): Promise<void> {
-  const endings = {
-    REQUEST_COMPLETED: `exists(select from docket.print_letters l join docket.export_files f on f.id = l.file_id
-                               where l.action_id = a.id and f.status = 'SUCCEEDED')
-      or exists(${EMAILS} and status in ('SENT', 'DELIVERED')) and not exists(${EMAILS} and status in ('PENDING', 'HELD'))`,
-    REQUEST_DECLINED: `exists(${EMAILS}) and not exists(${EMAILS} and status not in ('FAILED', 'CANCELLED'))`,
-  } as const;
-  for (const event of ['REQUEST_COMPLETED', 'REQUEST_DECLINED'] as const) {
-    const step = (limit: number): Promise<number> =>
-      db.transaction(async (tx) => {
-        const rows = await tx.rows<ChangedAction>(
-          `select id from docket.actions a where ${AWAITING} and (${endings[event]}) limit $1 for no key update skip locked`,
-          [limit],
-        );
-        return (
-          await moveActions(
-            tx,
-            rows.map(({ id }) => id),
-            event,
-          )
-        ).length;
-      });
-    await inBatches(step, signal);
-  }
 }

@@ -1,6 +1,5 @@
 import type { Transaction } from '../../../db/sql.js';
 import type { ActionState, Handler } from '../../../entities/plans/actions.js';
-import { withdrawLetters } from '../../printing/letter-store.js';
 import type { Context } from '../context.js';
 import { moveActions } from './moves.js';
 
@@ -46,15 +45,9 @@ export async function stopActions(
 }
 
 /** Returns the actions of which nothing at all has gone out. */
-async function withdraw({ emails }: Context, tx: Transaction, actionIds: string[], why: string): Promise<string[]> {
+async function withdraw(context: Context, tx: Transaction, actionIds: string[], why: string): Promise<string[]> {
   if (actionIds.length === 0) return [];
-  const letters = await withdrawLetters(tx, actionIds);
-  const messages = await emails.withdraw(tx, 'ACTION', actionIds, why);
-  if (messages.length === 0) return letters;
-
-  const unsent = new Set(messages.map(({ sourceId }) => sourceId));
-  for (const { sourceId, status } of await emails.ofSources(tx, 'ACTION', [...unsent])) {
-    if (status !== 'CANCELLED') unsent.delete(sourceId);
-  }
-  return [...letters, ...unsent];
+  const unsent: string[][] = [];
+  for (const handler of context.ownHandlers) unsent.push(await handler.withdraw(tx, actionIds, why));
+  return unsent.flat();
 }

@@ -1,25 +1,13 @@
 import type { Database } from '../../../db/database.js';
-import { loadMany, loadOne } from '../../../db/loaders.js';
+import { loadMany } from '../../../db/loaders.js';
 import type { Attempt } from '../../../db/work-queue.js';
 import type { Action, ActionState } from '../../../entities/plans/actions.js';
 import type { Case } from '../../../entities/plans/cases.js';
-import type { Message } from '../../messages/message.js';
-import { findLetters, type LetterProgress } from '../../printing/letter-store.js';
 import type { Actions } from '../actions/actions.js';
 import type { Context } from '../context.js';
+import type { OwnHandler } from '../handlers/handler.js';
 import { END_WORDING } from './endings.js';
-
-export const TIMELINE_KINDS = ['CASE', 'ACTION', 'LETTER', 'FILE', 'EMAIL', 'RECEIPT', 'FILING'] as const;
-
-export interface TimelineEntry {
-  at: Date;
-  kind: (typeof TIMELINE_KINDS)[number];
-  /** Holds no personal data. */
-  summary: string;
-  actionId?: string;
-  /** Of the export file, message or report that the entry is about. */
-  subjectId?: string;
-}
+import { because, dated, words, type Entry, type TimelineEntry } from './timeline-entry.js';
 
 export interface ActionHistoryEntry {
   actionId: string;
@@ -36,20 +24,14 @@ interface Filing {
   end_date: string;
 }
 
-type Entry = [at: Date | null | undefined, kind: TimelineEntry['kind'], summary: string, subjectId?: string];
-
-const words = (name: string): string => name.toLowerCase().replaceAll('_', ' ');
-const because = (reason: string | null | undefined): string => (reason ? `: ${reason}` : '');
-
 /** All that happened to a case, gathered from the areas where it happened. A page of cases costs one statement each. */
 export class Timelines {
   readonly historyOf: (actionId: string) => Promise<ActionHistoryEntry[]>;
-  readonly letterOf: (actionId: string) => Promise<LetterProgress | null>;
-  readonly messagesOf: (actionId: string) => Promise<Message[]>;
+  private readonly ownHandlers: OwnHandler[];
   private readonly filingsOf: (caseId: string) => Promise<Filing[]>;
 
   constructor(
-    { db, emails }: Context,
+    { db, ownHandlers }: Context,
     private readonly actions: Actions,
     readonly attemptsOf: (actionId: string) => Promise<Attempt[]>,
   ) {
@@ -60,11 +42,7 @@ export class Timelines {
         ]),
       keyOf: (entry) => entry.actionId,
     });
-    this.letterOf = loadOne({ read: (ids) => findLetters(db, ids), keyOf: (letter) => letter.actionId });
-    this.messagesOf = loadMany({
-      read: (ids) => emails.ofSources(db, 'ACTION', ids),
-      keyOf: (message) => message.sourceId,
-    });
+    this.ownHandlers = ownHandlers;
     this.filingsOf = loadMany({ read: (ids) => readFilings(db, ids), keyOf: (filing) => filing.case_id });
   }
 
@@ -88,11 +66,10 @@ export class Timelines {
 
   private async ofAction(action: Action): Promise<TimelineEntry[]> {
     const { id, actionType: type } = action;
-    const [history, attempts, letter, messages] = await Promise.all([
+    const [history, attempts, ...sending] = await Promise.all([
       this.historyOf(id),
       this.attemptsOf(id),
-      this.letterOf(id),
-      this.messagesOf(id),
+      ...this.ownHandlers.map((handler) => handler.timelineOf(action)),
     ]);
     const entries = dated([
       [action.createdAt, 'ACTION', `${type} action made by ${action.ruleId ? 'a rule' : action.createdBy}`],
@@ -107,8 +84,7 @@ export class Timelines {
         `${type} action ${words(action.problem ?? '')}${because(action.problemMessage)}`,
       ],
       [action.route === 'AMQP' ? action.distributedAt : null, 'ACTION', `${type} instruction queued for its handler`],
-      ...(letter ? letterEntries(type, letter) : []),
-      ...messages.flatMap((message) => messageEntries(type, message)),
+      ...sending.flat(),
       ...history.map(({ at, event, state }): Entry => [
         at,
         'ACTION',
@@ -117,37 +93,6 @@ export class Timelines {
     ]);
     return entries.map((entry) => ({ ...entry, actionId: id }));
   }
-}
-
-function dated(entries: Entry[]): TimelineEntry[] {
-  return entries.flatMap(([at, kind, summary, subjectId]) => (at ? { at, kind, summary, subjectId } : []));
-}
-
-function letterEntries(type: string, { status, holdReason, receivedAt, changedAt, file }: LetterProgress): Entry[] {
-  const entries: Entry[] = [[receivedAt, 'LETTER', `${type} letter waiting to be printed`]];
-  if (status === 'HELD') entries.push([changedAt, 'LETTER', `${type} letter held${because(holdReason)}`]);
-  if (status === 'CANCELLED') entries.push([changedAt, 'LETTER', `${type} letter withdrawn`]);
-  if (!file) return entries;
-  const doubt = file.status === 'FAILED' || file.status === 'UNCERTAIN' ? `, which is ${words(file.status)}` : '';
-  return [
-    ...entries,
-    [file.createdAt, 'FILE', `${type} letter put in ${file.name}${doubt}`, file.id],
-    [file.sentAt, 'FILE', `${file.name} delivered to the printer`, file.id],
-  ];
-}
-
-function messageEntries(type: string, { id, status, reason, createdAt, sentAt, finishedAt }: Message): Entry[] {
-  const isReceipt = sentAt !== null && status !== 'CANCELLED';
-  return [
-    [
-      createdAt,
-      'EMAIL',
-      status === 'HELD' ? `${type} e-mail held${because(reason)}` : `${type} e-mail waiting to be sent`,
-      id,
-    ],
-    [sentAt, 'EMAIL', `${type} e-mail sent`, id],
-    [finishedAt, isReceipt ? 'RECEIPT' : 'EMAIL', `${type} e-mail ${words(status)}${because(reason)}`, id],
-  ];
 }
 
 /** The company's reports that fall in the plan's period, or that were filed while the case was held. */
