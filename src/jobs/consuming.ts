@@ -15,6 +15,8 @@ const MAX_REASON_LENGTH = 1000;
 const RETRY_MS = 1000;
 const ACCESS_REFUSED = 403;
 
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
 interface Parsed {
   message: ConsumeMessage;
   item: unknown;
@@ -85,7 +87,7 @@ export class Consumption {
   private read(message: ConsumeMessage): Parsed | Rejected {
     try {
       if (message.content.length > MAX_MESSAGE_BYTES) throw Refusal.because('TOO_LARGE', 'The message is over 1 MB');
-      return { message, item: this.consumer.parse(message.content) };
+      return { message, item: this.consumer.parse(utf8.decode(message.content)) };
     } catch (error) {
       return { message, verdict: 'invalid', reason: describeError(error) };
     }

@@ -28,7 +28,7 @@ export interface Consumer<Item = unknown> {
   /** Further routes to declare. */
   alsoDeclare?: Route[];
   /** Throws a `Refusal` for an invalid message. */
-  parse(body: Buffer): Item;
+  parse(body: string): Item;
   /** Must commit before it resolves, and be idempotent. */
   handle(items: Item[]): Promise<Rejection[] | void>;
 }

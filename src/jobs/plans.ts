@@ -66,8 +66,6 @@ export function plansJobs({ plans, settings }: Docket): Job[] {
   return settings.plans.surveyServices ? [...jobs, ...upstreamJobs] : jobs;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
 const deadLetters = (reasons: (string | undefined)[]): Rejection[] =>
   reasons.flatMap((reason, index) => (reason ? { index, verdict: 'deadLetter', reason } : []));
 
@@ -75,12 +73,12 @@ export function plansConsumers({ plans: { context }, settings, db }: Docket): Co
   const notifications: Consumer<CaseNotification> = {
     ...CASE_NOTIFICATIONS,
     alsoDeclare: [NOTIFICATION_ECHO],
-    parse: (body) => readCaseNotification(utf8.decode(body)),
+    parse: readCaseNotification,
     handle: (items) => applyNotifications(context, items).then(deadLetters),
   };
   const feedback: Consumer<Feedback> = {
     ...FEEDBACK,
-    parse: (body) => readFeedback(utf8.decode(body)),
+    parse: readFeedback,
     handle: (items) =>
       db.transaction((tx) => applyFeedback(context, tx, items, { tellCaseService: true })).then(deadLetters),
   };

@@ -36,8 +36,6 @@ export const printingJobs = ({ printing, settings }: Docket): Job[] => [
   },
 ];
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
 export function printingConsumers({ printing }: Docket): Consumer<Instruction>[] {
   return [
     {
@@ -45,7 +43,7 @@ export function printingConsumers({ printing }: Docket): Consumer<Instruction>[]
       invalid: INVALID_INSTRUCTIONS,
       deadLetter: PRINTER_DEAD_LETTERS,
       alsoDeclare: [FEEDBACK, EVENTS],
-      parse: (body) => readPrintInstruction(utf8.decode(body)),
+      parse: readPrintInstruction,
       handle: (instructions) => printing.intake.accept(instructions),
     },
   ];
