@@ -27,12 +27,9 @@ export interface StoredFile extends Trail {
   sent_at: Date | null;
 }
 
-export type DeliveryListener = (tx: Transaction, file: { id: string; name: string }) => Promise<unknown>;
-
 /** Sends stored files to the printer, each on its own connection so that it succeeds or fails alone. */
 export class Delivery {
   readonly queue: WorkQueue<StoredFile>;
-  readonly listeners: DeliveryListener[] = [];
 
   constructor(
     private readonly core: Core,
@@ -64,9 +61,7 @@ export class Delivery {
   /** What follows from a delivery. Letters are reported as sent only once, however often their file is. */
   async recordDelivered(tx: Transaction, file: StoredFile): Promise<void> {
     await this.notices.filePrinted(tx, file.name);
-    if (file.sent_at !== null) return;
-    await this.notices.lettersSent(tx, file.id);
-    for (const listener of this.listeners) await listener(tx, { id: file.id, name: file.name });
+    if (file.sent_at === null) await this.notices.lettersSent(tx, file.id);
   }
 
   private async attempt(settings: SftpSettings, lease: Lease<StoredFile>): Promise<Outcome> {

@@ -2,7 +2,7 @@ import type { Transaction } from '../../db/sql.js';
 import type { Actor } from '../access/actor.js';
 import type { Area, Backlog, Concern, Core, Holding, OutsideService, SearchHit, Throughput } from '../area.js';
 import type { BrokerOutbox } from '../broker/outbox.js';
-import { Delivery, type DeliveryListener } from './delivery.js';
+import { Delivery } from './delivery.js';
 import { Erasure } from './erasure.js';
 import { Exporter } from './exporter.js';
 import { Exports } from './exports.js';
@@ -48,11 +48,6 @@ export class Printing implements Area {
     this.files = new Files(core, this.delivery);
     this.purge = new Purge(core, this.exporter, this.delivery);
     this.erasure = new Erasure(core, this.letterControls);
-  }
-
-  /** The listener runs inside the transaction that first records a file as delivered. */
-  onFileDelivered(listener: DeliveryListener): void {
-    this.delivery.listeners.push(listener);
   }
 
   /** The listener runs inside the transaction in which a person cancels letters. */

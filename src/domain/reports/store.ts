@@ -7,7 +7,7 @@ import { readPage, type Page, type PageRequest } from '../../db/paging.js';
 import type { Core } from '../area.js';
 import { tidyCompanyNumber } from './company-number.js';
 import type { Day } from './days.js';
-import { MAX_REPORT_ID, readReportId, referenceOf, REPORT_TOPIC, type Report } from './report.js';
+import { MAX_REPORT_ID, readReportId, REPORT_TOPIC, type Report } from './report.js';
 
 export interface ReportFilter {
   companyNumber?: string | null;
@@ -15,15 +15,6 @@ export interface ReportFilter {
   search?: string | null;
   archived?: boolean | null;
   flagged?: boolean | null;
-}
-
-export interface Filing {
-  id: number;
-  reference: string;
-  companyNumber: string;
-  startDate: Day;
-  endDate: Day;
-  filedAt: Date;
 }
 
 interface CompanyPage {
@@ -109,16 +100,6 @@ export class ReportStore {
         this.companyPages.load({ companyNumber, beforeEnd: after?.[0], beforeId: after?.[1], skip, take }),
       count: async () => (await this.summaryOf(companyNumber))?.count ?? 0,
     });
-  }
-
-  /** Oldest first, without archived reports. */
-  async filingsOf(companyNumbers: readonly string[]): Promise<Filing[]> {
-    const rows = await this.core.db.rows<Omit<Filing, 'reference'>>(
-      `select id, company_number as "companyNumber", start_date as "startDate", end_date as "endDate", filed_at as "filedAt"
-       from docket.reports where company_number = any($1) and archived_at is null order by filed_at, id`,
-      [companyNumbers],
-    );
-    return rows.map((row) => ({ ...row, reference: referenceOf(row.id) }));
   }
 
   private async readCompanyPages(pages: readonly CompanyPage[]): Promise<Report[][]> {
