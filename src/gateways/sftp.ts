@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { posix } from 'node:path';
 import { promisify } from 'node:util';
 import SftpClient from 'ssh2-sftp-client';
 import type { SftpSettings } from '../config/printing.js';
+import { describeError } from '../support/errors.js';
 
 type Channel = Awaited<ReturnType<SftpClient['connect']>>;
 
@@ -36,9 +38,11 @@ export class SftpSession {
 
   /** Logs in, does the work and always hangs up. */
   static async use<T>(settings: SftpSettings, work: (session: SftpSession) => Promise<T>): Promise<T> {
-    const socket = connect({ host: settings.host, port: settings.port, noDelay: true });
+    // Each step hears of an error through the closing that follows it.
+    const socket = connect({ host: settings.host, port: settings.port, noDelay: true }).on('error', () => undefined);
     try {
       const session = new SftpSession(settings, socket);
+      await session.step('reach the server', () => once(socket, 'connect'));
       await session.logIn();
       return await work(session);
     } finally {
@@ -140,7 +144,8 @@ export class SftpSession {
     let closed: () => void;
     let timer: NodeJS.Timeout;
     return new Promise<T>((resolve, reject) => {
-      const fail = (cause: Error): void => reject(new Error(`SFTP could not ${action}: ${cause.message}`, { cause }));
+      const fail = (cause: Error): void =>
+        reject(new Error(`SFTP could not ${action}: ${describeError(cause)}`, { cause }));
       closed = () => fail(socket.errored ?? new Error('the connection closed'));
       socket.once('close', closed);
       if (socket.destroyed) return closed();
