@@ -114,8 +114,23 @@ test('files that failed in an outage are found from the overview, and resent tog
   await shows(page, '2 print files could not be delivered');
   await link(page, 'Resend').click();
   await confirm(page, 'Resend all failed files', 'Send 2 files');
-  await printing.jobEnd(id);
+  for (const name of ['_111_', '_112_']) await row(page, name).getByText('Succeeded').waitFor();
   expect(printed().sort()).toEqual(letters.map(({ line }) => line).sort());
+});
+
+test('a file that is waiting for its next attempt can be tried at once', async () => {
+  const letter = request({ surveyRef: '113' });
+  const [{ id }] = (await printing.print(letter)).files;
+  printed();
+  await docket.sql(
+    `update docket.export_files set status = 'QUEUED', sent_at = null, parts_sent = 0, last_error = 'Down',
+       due_at = now() + interval '1 hour' where id = $1`,
+    [id],
+  );
+  await visit(page, `files/${id}`);
+  await button(page, 'Try now').click();
+  await statusIs(page, 'Succeeded');
+  expect(printed()).toEqual([letter.line]);
 });
 
 test('a template is edited with a live preview, compared and restored', async () => {

@@ -7,7 +7,7 @@ import { stretchBackOff } from '../support/back-off.js';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 import { FaultProxy } from '../support/fault-proxy.js';
-import { createSftpAccount } from '../support/servers.js';
+import { createSftpAccount, freePort } from '../support/servers.js';
 import { afterRename, beforeRename, gateAt, makeDue } from './gate.js';
 import { request } from './samples.js';
 import { collect, printingApi } from './support.js';
@@ -93,7 +93,7 @@ describe('a failed upload', () => {
     expect((await api.resend(file.id, true, 'once')).userErrors).toMatchObject([{ code: 'IDEMPOTENCY_KEY_REUSED' }]);
   });
 
-  test('after an outage, one call delivers every failed file, and leaves an uncertain one alone', async () => {
+  test('after an outage, one call delivers every failed or waiting file, and leaves an uncertain one alone', async () => {
     const [uncertain] = (await api.print(batch())).files;
     await docket.sql(`update docket.export_files set status = 'UNCERTAIN' where id = $1`, [uncertain.id]);
     collect(printer);
@@ -109,6 +109,8 @@ describe('a failed upload', () => {
     expect(files).toMatchObject(
       files.map(() => ({ status: 'FAILED', lastError: expect.stringMatching(/^SFTP could/) })),
     );
+    batches.push(batch());
+    files.push(await api.fileWhen((await api.store(batches[2])).id, ({ attempts }) => attempts.length > 0));
 
     proxy.restore();
     const resendFailed = () => api.call('mutation { exportFilesResendFailed { count } }');
@@ -316,6 +318,11 @@ describe('logging in', () => {
 
   test('refuses another host key, and says which it saw', async () => {
     await expect(logIn({ SFTP_HOST_KEY: `SHA256:${'A'.repeat(43)}` })).rejects.toThrow(printer.hostKeyFingerprint);
+  });
+
+  test('tells a server that is down from a login that is refused', async () => {
+    await expect(logIn({ SFTP_PORT: String(await freePort()) })).rejects.toThrow(/^SFTP could not reach.*ECONNREFUSED/);
+    await expect(logIn({ SFTP_PRIVATE_KEY: '', SFTP_PASSWORD: 'wrong' })).rejects.toThrow(/^SFTP could not log in/);
   });
 
   test('names a missing directory', async () => {

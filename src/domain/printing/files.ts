@@ -73,14 +73,19 @@ export class Files {
     return this.get(id);
   }
 
-  /** Queues every failed file, and returns how many. The printer lacks them, so a repeat cannot print one twice. */
+  /**
+   * Queues every failed file, and returns how many. The printer lacks them, so a repeat cannot print one twice.
+   * Files that the same outage left waiting for their next attempt go with them.
+   */
   resendFailed(): Promise<number> {
     return this.core.db.transaction(async (tx) => {
-      const files = await tx.rows<FileKeys>(
-        `select id, job_id from docket.export_files where status = 'FAILED' order by position for no key update`,
+      const files = await tx.rows<FileKeys & Pick<StoredFile, 'status'>>(
+        `select id, job_id, status from docket.export_files
+         where status = 'FAILED' or status = 'QUEUED' and lease is null and due_at > now()
+         order by position for no key update`,
       );
       await requeue(tx, files);
-      return files.length;
+      return files.filter(({ status }) => status === 'FAILED').length;
     });
   }
 

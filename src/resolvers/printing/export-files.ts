@@ -73,7 +73,8 @@ export class ExportFileResolver {
 
   @Allow('PRINTING_OPERATE')
   @Mutation(() => ExportFilesPayload, {
-    description: 'Queues every FAILED file with fresh attempts, as after an outage. No letter is printed twice.',
+    description:
+      'Queues every FAILED file with fresh attempts, as after an outage, and ends the wait of QUEUED ones. No letter is printed twice.',
   })
   async exportFilesResendFailed(@Ctx() { docket }: Context): Promise<ExportFilesPayload> {
     return { count: await docket.printing.files.resendFailed() };

@@ -72,7 +72,8 @@ const MarkReported = graphql(`
   }
 `);
 
-function FileActions({ id, status, rowCount, reported, downloadUrl }: NonNullable<FileQuery['exportFile']>): ReactNode {
+function FileActions(file: NonNullable<FileQuery['exportFile']>): ReactNode {
+  const { id, status, rowCount, reported, downloadUrl, lastError } = file;
   const may = useMay();
   const letters = count(rowCount, 'letter');
   const printAgain = status === 'SUCCEEDED' || status === 'UNCERTAIN';
@@ -85,6 +86,9 @@ function FileActions({ id, status, rowCount, reported, downloadUrl }: NonNullabl
           needs="PRINTING_OPERATE"
           run={() => mutate(MarkReported, { id, reported: !reported })}
         />
+      )}
+      {status === 'QUEUED' && lastError !== null && (
+        <Action label="Try now" needs="PRINTING_OPERATE" run={(_, key) => mutate(Resend, { id, key })} />
       )}
       {(status === 'UNCERTAIN' || status === 'FAILED') && (
         <Action

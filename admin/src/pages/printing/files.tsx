@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
+import { Link, useNavigate } from 'react-router';
 import { mutate } from '../../api/request';
 import { useLive } from '../../api/use-live';
 import { Action } from '../../components/action';
@@ -74,13 +74,20 @@ export const fileColumns: Column<FileRowFragment>[] = [
 ];
 
 function ResendAll({ failed }: { failed: number }): ReactNode {
+  const navigate = useNavigate();
+  async function run(): Promise<string> {
+    const queued = await mutate(ResendFailed, {});
+    // The list of failed files is now empty. The whole list shows them arrive.
+    await navigate('/files');
+    return `Queued ${count(queued.count ?? 0, 'file')} to be sent.`;
+  }
   return (
     <Action
       label="Resend all failed files"
       look="primary"
       needs="PRINTING_OPERATE"
       ask={{ title: 'Resend every failed file?', button: `Send ${count(failed, 'file')}` }}
-      run={() => mutate(ResendFailed, {}).then((queued) => `Queued ${count(queued.count ?? 0, 'file')} to be sent.`)}
+      run={run}
     >
       <p>The printer does not have them, so nobody gets a letter twice. Uncertain files are left for you to decide.</p>
     </Action>
