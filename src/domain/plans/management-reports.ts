@@ -111,7 +111,7 @@ export class ManagementReports {
 async function countEverything(tx: Transaction): Promise<ReportRow[]> {
   const rules = await tx.rows<Rule>(
     `select r.id, r.plan_id as "planId", r.filters,
-            exists(select from docket.cases where plan_id = p.id and status = 'OPEN') as "hasOpenCases",
+            p.id in (select plan_id from docket.case_tallies where status = 'OPEN' group by 1 having sum(count) > 0) as "hasOpenCases",
             json_build_object('actionPlanNumber', p.number, 'actionPlanName', p.description, 'actionType', t.description,
                               'triggerAt', r.trigger_at, 'handler', t.handler) as columns
      from docket.action_rules r join docket.action_plans p on p.id = r.plan_id
