@@ -15,6 +15,25 @@ afterAll(() => docket.stop());
 
 const DETAILS = 'reference companyNumber accessCode contact { surname emailAddress } address { postcode } attributes';
 
+test('cases are listed in order of arrival, whatever their plans and statuses', async () => {
+  const [one, other] = [await api.plan(), await api.plan()];
+  for (const [index, plan] of [one, other, one, other, one, one].entries())
+    await api.upsert(plan, [person(`r${index}`)]);
+  const all = [...(await api.cases(one, 'id reference')), ...(await api.cases(other, 'id reference'))];
+  for (const { id, reference } of all) if (['r1', 'r2', 'r5'].includes(reference)) await api.on('caseClose', id);
+  const list = async (filter, after = undefined) => {
+    const { nodes, pageInfo } = await api.call(
+      `query ($after: String) { cases(${filter}, first: 2, after: $after) { nodes { reference } pageInfo { hasNextPage endCursor } } }`,
+      { after },
+    );
+    const rest = pageInfo.hasNextPage ? await list(filter, pageInfo.endCursor) : [];
+    return [...nodes.map(({ reference }) => reference), ...rest];
+  };
+  expect(await list(`actionPlanId: "${one}"`)).toEqual(['r0', 'r2', 'r4', 'r5']);
+  expect(await list(`actionPlanId: "${one}", status: OPEN`)).toEqual(['r0', 'r4']);
+  expect(await list('status: CLOSED')).toEqual(['r1', 'r2', 'r5']);
+});
+
 describe('casesUpsert', () => {
   test('changes what it names, clears what is null, and keeps the rest', async () => {
     const plan = await api.plan([person('a', { attributes: { Region: 'Wales', size: 3 } }), person('b')]);

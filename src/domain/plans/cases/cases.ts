@@ -1,17 +1,16 @@
 import { Follower } from '../../../db/follower.js';
 import { loadEntity } from '../../../db/loaders.js';
 import type { Page, PageRequest } from '../../../db/paging.js';
-import { CaseEntity, type Case, type CaseStatus } from '../../../entities/plans/cases.js';
+import { CaseEntity, type Case } from '../../../entities/plans/cases.js';
 import { Refusal, type Problem } from '../../../support/errors.js';
 import { holdOpenPlan } from '../action-plans.js';
 import { TOPICS, type Context } from '../context.js';
-import { asKey, found, isStorable, problem } from '../input.js';
-import { pageById } from '../rows.js';
-import { countCases } from '../tallies.js';
+import { asKey, found, problem } from '../input.js';
 import { attributeNameProblem, draftCase, type CaseDraft, type CaseField, type GivenValue } from './drafts.js';
 import { endCases, withIds } from './endings.js';
 import { pathOf } from './fields.js';
 import { CaseImport, type ImportOptions, type ImportResult } from './import.js';
+import { listCases, type CaseListFilter } from './listing.js';
 import { storeCases, type CaseChanges } from './store.js';
 
 export const MAX_CASES_PER_CALL = 10_000;
@@ -28,12 +27,6 @@ export interface CaseInput extends Values<'surveyRef' | 'exerciseRef' | 'accessC
   attributes?: unknown;
 }
 
-export interface CaseListFilter {
-  planId?: string | null;
-  status?: CaseStatus | null;
-  reference?: string | null;
-}
-
 export class Cases {
   readonly find: (id: string) => Promise<Case | null>;
   readonly changes: Follower<Case>;
@@ -44,19 +37,7 @@ export class Cases {
   }
 
   list(page: PageRequest, filter: CaseListFilter): Promise<Page<Case>> {
-    const { db } = this.context;
-    const where = { planId: asKey(filter.planId), status: filter.status };
-    const reference = filter.reference?.trim();
-    if (!reference)
-      return pageById(db, CaseEntity, page, {
-        where,
-        order: 'asc',
-        count: () => countCases(db, where.planId, where.status),
-      });
-    return pageById(db, CaseEntity, page, {
-      where: { ...where, reference: isStorable(reference) ? reference : '' },
-      order: 'asc',
-    });
+    return listCases(this.context.db, page, filter);
   }
 
   /** All or nothing. */
