@@ -226,6 +226,31 @@ describe('lists and counts', () => {
     await check();
   });
 
+  test('the counts of old e-mails stay exact, and take no more room for being spread over many hours', async () => {
+    const totals = () =>
+      docket.query(
+        `{ all: messages { totalCount } reports: messages(sourceType: REPORT, status: SENT) { totalCount } }`,
+      );
+    const before = await totals();
+    await docket.sql(
+      `insert into docket.messages (kind, status, source_type, source_id, due_at, sent_at)
+       select 'BULK', 'SENT', (array['REPORT', 'ACTION'])[n % 2 + 1], 'old', null, now() - interval '1 hour' * (100 + n)
+       from generate_series(1, 50) n`,
+    );
+    await docket.runJob('messages-tally');
+    await eventually(async () =>
+      expect(
+        await docket.sql(
+          `select from docket.message_tallies where sent_hour > '-infinity' and sent_hour < current_date - 3`,
+        ),
+      ).toEqual([]),
+    );
+    expect(await totals()).toEqual({
+      all: { totalCount: before.all.totalCount + 50 },
+      reports: { totalCount: before.reports.totalCount + 25 },
+    });
+  });
+
   test('the connection check reports a key that Notify refuses', async () => {
     const state = async () =>
       (await docket.query('{ connections { name state } }')).connections.find(({ name }) => name === 'GOV.UK Notify')

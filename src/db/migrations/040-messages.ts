@@ -37,6 +37,7 @@ export class Messages extends Migration {
       create index messages_lanes on docket.messages (kind, template_id, due_at) where due_at is not null;
       create index on docket.messages (source_id, source_type);
       create index on docket.messages (status, position);
+      create index on docket.messages (position) where source_type = 'REPORT';
       create index on docket.messages (position) where kind = 'CONFIRMATION';
       create index on docket.messages (status, position) where kind = 'CONFIRMATION';
       create index messages_waiting on docket.messages (kind, created_at) where status = 'PENDING';
@@ -78,12 +79,13 @@ export class Messages extends Migration {
     this.addSql(`
       create table docket.message_tallies (
         kind text not null,
+        source_type text not null,
         status text not null,
         sent_hour timestamptz not null,
         count bigint not null,
         folded boolean not null default false
       );
-      create unique index on docket.message_tallies (sent_hour, kind, status) where folded;
+      create unique index on docket.message_tallies (sent_hour, kind, source_type, status) where folded;
       create index on docket.message_tallies (sent_hour) where not folded;
 
       create function docket.hour_of(at timestamptz) returns timestamptz language sql stable
@@ -93,14 +95,14 @@ export class Messages extends Migration {
       begin
         if tg_op = 'UPDATE' then
           insert into docket.message_tallies
-          select kind, status, docket.hour_of(sent_at), sum(change)
-          from (select kind, status, sent_at, 1 as change from new_rows
-                union all select kind, status, sent_at, -1 from old_rows) changes
-          group by 1, 2, 3 having sum(change) <> 0;
+          select kind, source_type, status, docket.hour_of(sent_at), sum(change)
+          from (select kind, source_type, status, sent_at, 1 as change from new_rows
+                union all select kind, source_type, status, sent_at, -1 from old_rows) changes
+          group by 1, 2, 3, 4 having sum(change) <> 0;
         else
           insert into docket.message_tallies
-          select kind, status, docket.hour_of(sent_at), count(*) * case tg_op when 'INSERT' then 1 else -1 end
-          from changed_rows group by 1, 2, 3;
+          select kind, source_type, status, docket.hour_of(sent_at), count(*) * case tg_op when 'INSERT' then 1 else -1 end
+          from changed_rows group by 1, 2, 3, 4;
         end if;
         return null;
       end $$;

@@ -20,11 +20,9 @@ import { Pauses } from './pauses.js';
 import { createQueue, doubtAllUnsent, type MessageQueue } from './queue.js';
 import { Receipts } from './receipts.js';
 import { Sender } from './sender.js';
-import { Tallies } from './tallies.js';
+import { Tallies, type TalliedFilter } from './tallies.js';
 
-export type MessageFilter = {
-  [Field in 'status' | 'kind' | 'sourceType' | 'sourceId']?: Message[Field] | null;
-} & { recipient?: string | null };
+export type MessageFilter = TalliedFilter & { sourceId?: string | null; recipient?: string | null };
 
 export interface Sending {
   pauses: MessagePauseRow[];
@@ -71,7 +69,7 @@ export class Messages implements Area {
   async list(request: PageRequest, { recipient, ...filter }: MessageFilter): Promise<Page<Message>> {
     const id = recipient ? { $in: await this.contents.addressedTo(recipient) } : undefined;
     const page = await pageEntities(this.core.db, MessageEntity, request, { by: 'position', where: { ...filter, id } });
-    const isTallied = !id && !filter.sourceType && !filter.sourceId;
+    const isTallied = !id && !filter.sourceId;
     return (isTallied ? { ...page, count: () => this.tallies.total(filter) } : page) as Page<Message>;
   }
 

@@ -1,12 +1,17 @@
 import type { Sql } from '../../db/sql.js';
 import type { Throughput } from '../area.js';
-import type { MessageKind, MessageStatus } from './message.js';
+import type { Message, MessageKind, MessageStatus } from './message.js';
 
 export interface MessageCount {
   kind: MessageKind;
   status: MessageStatus;
   count: number;
 }
+
+export type TalliedFilter = { [Field in 'kind' | 'sourceType' | 'status']?: Message[Field] | null };
+
+const CHARTED_SINCE = `now() - interval '2 days'`;
+const NO_HOUR = `'-infinity'`;
 
 /** Counts of messages, which triggers keep exact. */
 export class Tallies {
@@ -19,10 +24,13 @@ export class Tallies {
     );
   }
 
-  async total({ kind, status }: { kind?: MessageKind | null; status?: MessageStatus | null }): Promise<number> {
-    return (await this.counts())
-      .filter((each) => each.kind === (kind ?? each.kind) && each.status === (status ?? each.status))
-      .reduce((sum, { count }) => sum + count, 0);
+  async total({ kind, sourceType, status }: TalliedFilter): Promise<number> {
+    const { count } = await this.sql.one<{ count: number }>(
+      `select coalesce(sum(count), 0)::bigint as count from docket.message_tallies
+       where kind = coalesce($1, kind) and source_type = coalesce($2, source_type) and status = coalesce($3, status)`,
+      [kind, sourceType, status],
+    );
+    return count;
   }
 
   sentByHour(since: Date): Promise<Throughput['hours']> {
@@ -33,13 +41,19 @@ export class Tallies {
     );
   }
 
-  /** Adds the rows that writers have appended to one row per kind, status and hour. */
+  /**
+   * Adds the rows that writers have appended to one row per group and hour. Hours too old for the overview's chart
+   * are merged, so that the table does not grow with the history.
+   */
   async fold(): Promise<void> {
     await this.sql.run(
-      `with appended as (delete from docket.message_tallies where not folded returning *)
+      `with taken as (
+         delete from docket.message_tallies where not folded or folded and sent_hour > ${NO_HOUR} and sent_hour < ${CHARTED_SINCE}
+         returning *)
        insert into docket.message_tallies as tally
-       select kind, status, sent_hour, sum(count), true from appended group by 1, 2, 3
-       on conflict (sent_hour, kind, status) where folded do update set count = tally.count + excluded.count`,
+       select kind, source_type, status, case when sent_hour < ${CHARTED_SINCE} then ${NO_HOUR} else sent_hour end, sum(count), true
+       from taken group by 1, 2, 3, 4
+       on conflict (sent_hour, kind, source_type, status) where folded do update set count = tally.count + excluded.count`,
     );
   }
 }
