@@ -253,6 +253,11 @@ describe('a letter that cannot print', () => {
     await api.print(letters, request({ iac: '1\n2' }));
     const [commonest] = await api.call('{ holdReasons { reason count } }');
     expect(commonest.count).toBe(4);
+    const withReason = (filter) =>
+      api.call(`{ printRequests(holdReason: ${JSON.stringify(commonest.reason)} ${filter}) { totalCount } }`);
+    expect(await Promise.all(['', 'status: HELD', 'status: EXPORTED'].map(withReason))).toEqual(
+      [4, 4, 0].map((totalCount) => ({ totalCount })),
+    );
 
     expect((await bulk('Cancel', 'limit: 5')).userErrors).toEqual([{ code: 'REQUIRED' }]);
     expect((await bulk('Cancel', 'status: HELD, limit: 10001')).userErrors).toEqual([{ code: 'TOO_LARGE' }]);

@@ -42,6 +42,7 @@ export class Foundation extends Migration {
       );
       create index on docket.audit_entries (at);
       create index on docket.audit_entries (action, id);
+      create index on docket.audit_entries (actor_id, id);
 
       create table docket.schedules (
         name text primary key,

@@ -50,14 +50,14 @@ export class Letters {
   }
 
   async list(request: PageRequest, filter: LetterFilter): Promise<Page<PrintRequestRow>> {
-    const { holdReason, reference, exportFileId: fileId } = filter;
+    const { holdReason, reference, status, exportFileId: fileId } = filter;
     if (typeof fileId === 'string' && !isUuid(fileId))
       throw Refusal.because('INVALID', 'exportFileId must be a UUID', ['exportFileId']);
-    const status = filter.status ?? (holdReason ? PrintRequestStatus.HELD : undefined);
     // Exported letters are indexed by their file, not by their status.
     const exported = status === PrintRequestStatus.EXPORTED;
     const state = exported ? { fileId: fileId ?? { $ne: null } } : { fileId, status };
-    const where = { holdReason, reference, ...state };
+    // Only held letters have a reason, and saying so lets the index on status serve.
+    const where = { holdReason, reference, ...state, $and: holdReason ? [{ status: PrintRequestStatus.HELD }] : null };
     const page = await pageEntities(this.core.db, PrintRequestEntity, request, { by: 'id', where });
     const mostlyExported = !reference && !holdReason && (!status || exported);
     return mostlyExported ? { ...page, count: () => this.countFromFiles(fileId, !status && !fileId) } : page;
