@@ -31,7 +31,8 @@ export async function addHistory(docket: TestDocket, count: number): Promise<voi
        on file.n = letter.id * ${FILES} / ${count} % ${FILES}`,
 
     `insert into docket.cases (plan_id, reference, details, attributes, arrived_at, status, ended_at, end_reason)
-     select (select id from docket.action_plans), 'R' || n, jsonb_build_object('companyNumber', lpad(n::text, 8, '0')),
+     select (select id from docket.action_plans order by number limit 1), 'R' || n,
+            jsonb_build_object('companyNumber', lpad(n::text, 8, '0')),
             jsonb_build_object('Region', (array['England', 'Scotland', 'Wales'])[n % 3 + 1]), now() - interval '80 days',
             case when answered then 'COMPLETED' else 'OPEN' end, case when answered then ${at('n', cases)} end,
             case when answered then 'REPORT_FILED' end

@@ -23,16 +23,22 @@ export async function newPage(browser, origin, faults, options = {}) {
   return page;
 }
 
-/** Docket with a printer, Notify, Companies House and the example service, and a browser. */
-export async function startConsole(env = {}) {
-  const [sftp, browser] = await Promise.all([createSftpAccount(), launchBrowser()]);
+/** Docket with a printer, Notify, Companies House and the example service. */
+export async function startEveryArea(env = {}) {
+  const sftp = await createSftpAccount();
   const filing = await startFiling({
     ...sftp.env,
     SERVICES_DIR: fileURLToPath(new URL('../../services', import.meta.url)),
     SERVICE_NAME: 'example',
     ...env,
   });
-  const { docket } = filing;
+  return { ...filing, sftp };
+}
+
+/** The same, and a browser. */
+export async function startConsole(env = {}) {
+  const [areas, browser] = await Promise.all([startEveryArea(env), launchBrowser()]);
+  const { docket } = areas;
   const faults = [];
 
   /** A page signed in with this role. */
@@ -48,7 +54,7 @@ export async function startConsole(env = {}) {
     return page;
   }
 
-  return { ...filing, sftp, browser, faults, signIn, stop: () => Promise.all([filing.stop(), browser.close()]) };
+  return { ...areas, browser, faults, signIn, stop: () => Promise.all([areas.stop(), browser.close()]) };
 }
 
 /** Waits until every panel has its answer. */
