@@ -129,7 +129,7 @@ function conditions({ companyNumber, search, archived, flagged }: ReportFilter):
     `archived_at is ${archived ? 'not null' : 'null'}`,
     flagged == null ? 'true' : `flags ${flagged ? '<>' : '='} '{}'`,
     '($1::text is null or company_number = $1)',
-    `(not $2 or company_number = $3 or id = $4 or to_tsvector('simple', company_name) @@ to_tsquery('simple', $5))`,
+    `(not $2 or company_number = $3 or id = $4 or name_words @@ to_tsquery('simple', $5))`,
   ].join(' and ');
   const company = companyNumber == null ? null : (tidyCompanyNumber(companyNumber) ?? '');
   return {
