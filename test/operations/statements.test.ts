@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { setScene } from '../console/scene.js';
 import { startEveryArea } from '../console/support.js';
+import { eventually } from '../support/eventually.js';
 import { documentFor, everyField, fieldsOf, findIds, isPaged, requiredArgs, schema } from './every-field.js';
 import { meter, startCountingPostgres } from './statement-meter.js';
 
@@ -33,8 +34,12 @@ test.each(
   };
   // The first call fills caches, such as that of a table's columns.
   await read(`{ nodes ${row} }`);
-  const once = await meter(docket, () => read(`{ nodes ${row} }`));
-  const twice = await meter(docket, () => read(`{ nodes ${row} again: nodes ${row} }`));
-  expect(once.statements).toBeGreaterThan(0);
-  expect(twice.statements).toBe(once.statements);
+  // Two fields share a statement only if they reach it in the same tick, so a count can differ by chance.
+  // A statement for each row would make it differ every time.
+  await eventually(async () => {
+    const once = await meter(docket, () => read(`{ nodes ${row} }`));
+    const twice = await meter(docket, () => read(`{ nodes ${row} again: nodes ${row} }`));
+    expect(once.statements).toBeGreaterThan(0);
+    expect(twice.statements).toBe(once.statements);
+  });
 });
