@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 
 export interface Call {
   method: string;
@@ -25,6 +25,7 @@ interface Prepared {
   expect: Buffer;
 }
 
+const READ_BYTES = 256 * 1024;
 const OK = Buffer.from('HTTP/1.1 200');
 const END_OF_HEAD = Buffer.from('\r\n\r\n');
 const LAST_CHUNK = Buffer.from('\r\n0\r\n\r\n');
@@ -41,7 +42,13 @@ export async function load(
 ): Promise<Measurement> {
   const url = new URL(target.url);
   const prepared = calls.map((call) => prepare(call, url, target.key));
-  const sockets = Array.from({ length: connections }, () => connect(Number(url.port || 80), url.hostname).setNoDelay());
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  const sockets = Array.from({ length: connections }, () => {
+    const callback = (length: number): boolean => socket.emit('bytes', buffer.subarray(0, length));
+    const address = { host: url.hostname, port: Number(url.port || 80) };
+    const socket: Socket = connect({ ...address, noDelay: true, onread: { buffer, callback } });
+    return socket;
+  });
   await Promise.all(sockets.map((socket) => once(socket, 'connect')));
 
   const times: number[] = [];
@@ -53,17 +60,18 @@ export async function load(
       new Promise<void>((resolve, reject) => {
         let call: Prepared;
         let sentAt: number;
-        let received: Buffer | undefined;
+        let earlier: Buffer[];
         const send = (): void => {
           call = prepared[sent++ % prepared.length];
-          received = undefined;
+          earlier = [];
           sentAt = performance.now();
           socket.write(call.request);
         };
         socket.on('error', reject).on('end', () => reject(new Error(`${target.url} closed a connection`)));
-        socket.on('data', (chunk: Buffer) => {
-          received = received ? Buffer.concat([received, chunk]) : chunk;
-          if (!isComplete(received)) return;
+        socket.on('bytes', (chunk: Buffer) => {
+          const received = earlier.length > 0 ? Buffer.concat([...earlier, chunk]) : chunk;
+          // The next read overwrites the chunk.
+          if (!isComplete(received)) return earlier.push(Buffer.from(chunk));
           if (!received.subarray(0, OK.length).equals(OK) || !received.includes(call.expect)) {
             return reject(new Error(`Wrong answer from ${target.url}: ${received.toString().slice(0, 800)}`));
           }
