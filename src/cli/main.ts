@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { config } from 'dotenv';
 import { describeError } from '../support/errors.js';
@@ -10,6 +11,8 @@ import { addRecordsCommands } from './records.js';
 import { addReportsImport } from './reports.js';
 import { addStartCommand } from './start.js';
 
+// V8 would learn to put rows straight into its old space, where they keep their text alive: 100 MB more under load.
+setFlagsFromString('--no-allocation-site-pretenuring');
 config({ quiet: true });
 
 const program = new Command('docket').description('The back office of a government service').version(version);

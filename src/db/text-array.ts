@@ -16,3 +16,8 @@ export function textArray(items: (string | null)[]): Buffer {
   }
   return buffer;
 }
+
+/** Turns rows into one such parameter for each column. */
+export function textColumns(rows: (string | null)[][]): Buffer[] {
+  return (rows[0] ?? []).map((_cell, index) => textArray(rows.map((row) => row[index] ?? null)));
+}

@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import fastify, {
-  LogController,
-  type FastifyBaseLogger,
-  type FastifyInstance,
-  type FastifyServerOptions,
-} from 'fastify';
+import fastify, { type FastifyInstance, type FastifyServerOptions } from 'fastify';
 import type { ServerOptions } from 'node:https';
 import type { Socket } from 'node:net';
 import type { Docket } from '../domain/docket.js';
 import { Refusal } from '../support/errors.js';
+import { RequestLog } from '../support/log.js';
 import { requestTimes } from './metrics.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Fastify's own log is off: it would write URLs, which hold tokens and e-mail addresses. */
+    readonly ownLog: RequestLog;
+  }
+}
 
 const REQUEST_DEADLINE_MS = 120_000;
 /** Without it, a client that never reads its answer would count as being served for ever. */
@@ -75,9 +78,6 @@ export function createServer(
 ): FastifyInstance {
   const { trustedProxies, maxRequestBytes, maxConcurrentRequests } = docket.settings.server;
   const server = fastify({
-    loggerInstance: docket.log as FastifyBaseLogger,
-    // URLs hold tokens and e-mail addresses.
-    logController: new LogController({ disableRequestLogging: true }),
     genReqId: ({ headers }) => requestId(headers['x-request-id']),
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     bodyLimit: maxRequestBytes,
@@ -85,7 +85,13 @@ export function createServer(
     connectionTimeout: SILENCE_DEADLINE_MS,
     ...(options as FastifyServerOptions),
   });
-  server.server.maxConnections = MAX_CONNECTIONS;
+  // The deadline on silence also ends idle connections. A second one would swap two timers on every request.
+  Object.assign(server.server, { maxConnections: MAX_CONNECTIONS, keepAliveTimeout: 0 });
+  server.decorateRequest('ownLog', {
+    getter() {
+      return new RequestLog(docket.log, this.id);
+    },
+  });
   shedLoad(server, maxConcurrentRequests);
   dismissIdleClientsOnClose(server);
   return server;

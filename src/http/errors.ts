@@ -41,7 +41,7 @@ export function explainFailure(error: unknown, request: FastifyRequest): Failure
     };
   }
   if (statusCode < 500) return { status: statusCode, code: 'BAD_REQUEST', message };
-  request.log.error({ err: error, route: request.routeOptions.url }, 'A request failed');
+  request.ownLog.write('error', { err: error, route: request.routeOptions.url }, 'A request failed');
   return { status: 500, ...OUR_FAULT };
 }
 

@@ -41,12 +41,15 @@ async function identifyKey(docket: Docket, request: FastifyRequest, authorizatio
 }
 
 /** A key wins over cookies. A staff cookie counts only from Docket's own pages; a filer's also from CORS_ORIGINS. */
-export async function identify(
+export function identify(
   docket: Docket,
   request: FastifyRequest,
   authorization = request.headers.authorization,
 ): Promise<Actor> {
-  if (authorization) return identifyKey(docket, request, authorization);
+  return authorization ? identifyKey(docket, request, authorization) : identifyCookies(docket, request);
+}
+
+async function identifyCookies(docket: Docket, request: FastifyRequest): Promise<Actor> {
   const origin = originOf(docket, request);
   if (!request.headers.cookie || origin === 'foreign') return anonymous;
   const cookies = request.server.parseCookie(request.headers.cookie);
@@ -59,5 +62,10 @@ export async function identify(
 }
 
 export async function contextOf(docket: Docket, request: FastifyRequest, authorization?: string): Promise<Context> {
-  return { docket, actor: await identify(docket, request, authorization), clientAddress: request.ip, log: request.log };
+  return {
+    docket,
+    actor: await identify(docket, request, authorization),
+    clientAddress: request.ip,
+    log: request.ownLog,
+  };
 }

@@ -1,12 +1,11 @@
 import type { Actor } from '../domain/access/actor.js';
 import type { Docket } from '../domain/docket.js';
-import type { ErrorLog } from '../support/log.js';
+import type { RequestLog } from '../support/log.js';
 
 export interface Context {
   docket: Docket;
   actor: Actor;
   /** For rate limits on anonymous callers. */
   clientAddress: string;
-  /** Its lines carry the request's id. */
-  log: ErrorLog;
+  log: RequestLog;
 }

@@ -1,9 +1,20 @@
-import { pino, type BaseLogger, type Logger } from 'pino';
+import { pino, type Logger } from 'pino';
 import pretty from 'pino-pretty';
 import { describeError } from './errors.js';
 
 export type Log = Logger;
-export type ErrorLog = Pick<BaseLogger, 'error'>;
+
+/** Names the request on each line. Few requests log anything, so a pino child for each would be wasted. */
+export class RequestLog {
+  constructor(
+    private readonly log: Log,
+    private readonly reqId: string,
+  ) {}
+
+  write(level: 'warn' | 'error', fields: object, message: string): void {
+    this.log[level]({ reqId: this.reqId, ...fields }, message);
+  }
+}
 
 /** Library errors carry requests, tokens and rows as properties, so only these three parts are logged. */
 function serializeError(error: unknown): object {

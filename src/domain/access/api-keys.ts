@@ -40,7 +40,7 @@ function problemsWith({ name, permissions, tables }: NewApiKey, maker: Actor, se
 export class ApiKeys {
   readonly find: (id: string) => Promise<ApiKeyRow | null>;
   private readonly adminKeyHash?: string;
-  /** Valid keys by hash. It is replaced, not cleared, so that a look-up in flight cannot put a revoked key back. */
+  /** Valid keys by secret. It is replaced, not cleared, so that a look-up in flight cannot put a revoked key back. */
   private known = new Map<string, Actor>();
 
   constructor(
@@ -54,17 +54,17 @@ export class ApiKeys {
   }
 
   async identify(secret: string): Promise<Actor> {
-    const secretHash = hashSecret(secret);
-    if (secretHash === this.adminKeyHash) return adminKeyActor;
     const { known } = this;
-    const remembered = this.core.changes.live && known.get(secretHash);
+    const remembered = this.core.changes.live && known.get(secret);
     if (remembered) return remembered;
 
+    const secretHash = hashSecret(secret);
+    if (secretHash === this.adminKeyHash) return adminKeyActor;
     const key = await this.core.db.entities.findOne(ApiKeyEntity, { secretHash, revokedAt: null });
     if (!key) throw new Denied('UNAUTHENTICATED', 'The API key is unknown or revoked');
     const permissions = new Set(key.permissions.filter(isPermission));
     const actor: Actor = { kind: 'key', id: key.id, name: key.name, permissions, tables: key.tables ?? undefined };
-    known.set(secretHash, actor);
+    known.set(secret, actor);
     return actor;
   }
 

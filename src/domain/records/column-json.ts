@@ -5,7 +5,7 @@ import type { Zone } from '../retention/days.js';
 const { builtins } = pg.types;
 const WHOLE_HOUR_TIMESTAMP = /^(\d{4}-\d\d-\d\d) (\d\d)(:\d\d:\d\d)\.?(\d{0,3})\d*([+-]\d\d)$/;
 
-export const parseTimestamp = pg.types.getTypeParser(builtins.TIMESTAMPTZ) as (text: string) => Date | number;
+const parseTimestamp = pg.types.getTypeParser(builtins.TIMESTAMPTZ) as (text: string) => Date | number;
 
 /** Turns a value of the given type, as Postgres prints it, into JSON. */
 export function jsonWriter(type: number, zone: Zone): (text: string) => string {

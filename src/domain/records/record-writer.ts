@@ -11,8 +11,8 @@ import { UPDATED_AT, type Table } from './table.js';
 const NO_CHANGE: Change = { columns: [], texts: [] };
 
 export class RecordWriter {
-  /** The last write to each record that has one under way. */
-  private readonly lastWrites = new Map<string, Promise<unknown>>();
+  /** The writes that wait their turn, for each record that has one under way. */
+  private readonly queues = new Map<string, (() => void)[]>();
 
   constructor(private readonly service: Service) {}
 
@@ -86,13 +86,15 @@ export class RecordWriter {
   ): Promise<Result> {
     demand(actor, 'RECORDS_WRITE');
     const record = `${table}\0${key}`;
-    const start = (): Promise<Result> => this.service.use(actor, table, write);
-    const mine = this.lastWrites.get(record)?.then(start, start) ?? start();
-    this.lastWrites.set(record, mine);
+    const queue = this.queues.get(record);
+    if (queue) await new Promise<void>((start) => queue.push(start));
+    else this.queues.set(record, []);
     try {
-      return await mine;
+      return await this.service.use(actor, table, write);
     } finally {
-      if (this.lastWrites.get(record) === mine) this.lastWrites.delete(record);
+      const next = this.queues.get(record)?.shift();
+      if (next) next();
+      else this.queues.delete(record);
     }
   }
 }

@@ -1,9 +1,9 @@
-import pg, { type FieldDef } from 'pg';
+import type { FieldDef } from 'pg';
 import { RawJson } from '../../support/raw-json.js';
 import { type Day, formatDay, parseDay } from '../retention/days.js';
 import type { RetentionClock } from '../retention/retention-clock.js';
 import { covers } from '../retention/rule.js';
-import { jsonWriter, parseTimestamp } from './column-json.js';
+import { jsonWriter } from './column-json.js';
 import { SUBMITTED_AT, type Table } from './table.js';
 
 /** A row exactly as Postgres printed it: caller, version, position, then the table's columns. */
@@ -12,7 +12,6 @@ export type TextRow = (string | null)[];
 const [VERSION, POSITION, FIRST_COLUMN] = [1, 2, 3];
 /** No later day can be written as YYYY-MM-DD. */
 const LAST_DAY = parseDay('9999-12-31');
-const { builtins } = pg.types;
 
 interface ReturnedColumn {
   name: string;
@@ -29,7 +28,7 @@ export class RowLayout {
 
   constructor(
     readonly table: Table,
-    private readonly fields: FieldDef[],
+    fields: FieldDef[],
     readonly clock: RetentionClock,
   ) {
     for (const [index, { name, dataTypeID }] of fields.entries()) {
@@ -49,12 +48,9 @@ export class RowLayout {
     return row[this.indexes.get(column) ?? -1] ?? null;
   }
 
-  /** NaN where the column is empty or infinite. */
+  /** Postgres prints times in Docket's zone. NaN where the column is empty or infinite. */
   day(row: TextRow, column: string): Day {
-    const text = this.text(row, column);
-    if (text === null) return NaN;
-    const hasZone = this.fields[this.indexes.get(column) ?? -1]?.dataTypeID === builtins.TIMESTAMPTZ;
-    return hasZone ? this.clock.zone.dayOf(Number(parseTimestamp(text))) : parseDay(text.slice(0, 10));
+    return parseDay(this.text(row, column)?.slice(0, 'YYYY-MM-DD'.length) ?? '');
   }
 }
 

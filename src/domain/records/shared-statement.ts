@@ -3,7 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import type { QueryArrayConfig, QueryArrayResult } from 'pg';
 import { Batcher } from '../../db/batcher.js';
 import type { Sql } from '../../db/sql.js';
-import { textArray } from '../../db/text-array.js';
+import { textColumns } from '../../db/text-array.js';
 import { sqlStateOf } from '../../support/errors.js';
 import type { Sharing } from './record-sql.js';
 import type { TextRow } from './saved-record.js';
@@ -25,11 +25,6 @@ export function queryAsText(sql: Sql, { name, text, values }: Statement): Promis
   return sql.query({ name, text, values, rowMode: 'array', types: asText } as QueryArrayConfig) as Promise<TextResult>;
 }
 
-/** Turns callers' inputs into one array for each of the statement's parameters. */
-export function inputArrays(callers: Inputs[]): Buffer[] {
-  return (callers[0] ?? []).map((_input, index) => textArray(callers.map((inputs) => inputs[index] ?? null)));
-}
-
 interface Options<Output> {
   sql: (sharing: Sharing) => string;
   /** Gives one output for each caller. */
@@ -46,7 +41,7 @@ export class SharedStatement<Output> {
   constructor(private readonly options: Options<Output>) {
     const [name, text] = [options.prepared ? randomUUID() : undefined, options.sql('shared')];
     this.batcher = new Batcher({
-      run: (callers) => options.run({ name, text, values: inputArrays(callers) }, callers.length),
+      run: (callers) => options.run({ name, text, values: textColumns(callers) }, callers.length),
       sizeOf,
       maxRows: MAX_SHARED_ROWS,
       maxBytes: MAX_SHARED_BYTES,
@@ -63,7 +58,7 @@ export class SharedStatement<Output> {
 
   async runAlone(inputs: Inputs): Promise<Output> {
     const { sql, run, lane } = this.options;
-    const [output] = await lane(() => run({ text: sql('alone'), values: inputArrays([inputs]) }, 1));
+    const [output] = await lane(() => run({ text: sql('alone'), values: textColumns([inputs]) }, 1));
     return output as Output;
   }
 }

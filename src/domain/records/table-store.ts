@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import type { Pool } from '../../db/pool.js';
 import type { Transaction } from '../../db/sql.js';
+import { textColumns } from '../../db/text-array.js';
 import type { RetentionClock } from '../retention/retention-clock.js';
 import type { Change } from './column-values.js';
 import { chunkSql, deleteSql, findSql, insertSql, pageSql, updateSql, type Sharing } from './record-sql.js';
 import { RowLayout, SavedRecord } from './saved-record.js';
-import { inputArrays, queryAsText, SharedStatement, type Statement, type TextResult } from './shared-statement.js';
+import { queryAsText, SharedStatement, type Statement, type TextResult } from './shared-statement.js';
 import { SUBMITTED_AT, type Column, type Table } from './table.js';
 
 export type SubmissionListener = (tx: Transaction, submitted: { table: string; keys: string[] }) => Promise<void>;
@@ -70,7 +71,7 @@ export class TableStore {
     const insertRuns = async (tx: Transaction): Promise<Found> => {
       const inserted: Found[] = [];
       for (const { columns, rows } of runs) {
-        const values = inputArrays(rows.map(({ texts }) => [null, ...texts]));
+        const values = textColumns(rows.map(({ texts }) => [null, ...texts]));
         inserted.push(
           this.inserted(await queryAsText(tx, { text: insertSql(this.table, columns, 'alone'), values }), rows.length),
         );

@@ -5,9 +5,7 @@ import { DateTime, IANAZone } from 'luxon';
 export type Day = number;
 
 const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
-const MAX_REMEMBERED_HOURS = 50_000;
+const DAY = 24 * 60 * MINUTE;
 
 export function parseDay(isoDate: string): Day {
   return Date.parse(isoDate) / DAY;
@@ -30,8 +28,6 @@ export function firstDayOfYear(year: number): Day {
 /** Converts between instants and the dates of one time zone. */
 export class Zone {
   private readonly zone: IANAZone;
-  // Asking for an offset takes longer than all the rest of answering a read.
-  private readonly offsetByHour = new Map<number, number>();
 
   constructor(readonly name: string) {
     this.zone = IANAZone.create(name);
@@ -42,24 +38,11 @@ export class Zone {
   }
 
   dayOf(instant: number): Day {
-    return Math.floor((instant + this.offsetAt(instant) * MINUTE) / DAY);
+    return Math.floor((instant + this.zone.offset(instant) * MINUTE) / DAY);
   }
 
   /** The day's first instant, with its offset, which Postgres compares rightly with any date or timestamp column. */
   startOf(day: Day): string {
     return DateTime.fromISO(formatDay(day), { zone: this.zone }).toFormat("yyyy-MM-dd'T'HH:mm:ssZZ");
-  }
-
-  private offsetAt(instant: number): number {
-    const hour = Math.floor(instant / HOUR);
-    const known = this.offsetByHour.get(hour);
-    if (known !== undefined) return known;
-
-    const offset = this.zone.offset(hour * HOUR);
-    const clocksChange = offset !== this.zone.offset((hour + 1) * HOUR - 1);
-    if (clocksChange) return this.zone.offset(instant);
-    if (this.offsetByHour.size >= MAX_REMEMBERED_HOURS) this.offsetByHour.clear();
-    this.offsetByHour.set(hour, offset);
-    return offset;
   }
 }

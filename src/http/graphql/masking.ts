@@ -1,6 +1,6 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 import { Denied, Refusal, sqlStateOf } from '../../support/errors.js';
-import type { ErrorLog } from '../../support/log.js';
+import type { RequestLog } from '../../support/log.js';
 import { OUR_FAULT } from '../errors.js';
 
 const HAS_NUL = 'Text cannot contain a NUL character';
@@ -53,12 +53,12 @@ export function maskError(error: GraphQLError): GraphQLFormattedError {
 }
 
 /** Logs what masking hides. One fault in a list repeats for each row, so only the first is logged. */
-export function logFault(errors: readonly GraphQLError[], log: ErrorLog): void {
+export function logFault(errors: readonly GraphQLError[], log: RequestLog): void {
   const fault = errors.find((error) => explain(error) === OUR_FAULT);
-  if (fault) log.error({ err: rootCause(fault), path: fault.path }, 'A GraphQL operation failed');
+  if (fault) log.write('error', { err: rootCause(fault), path: fault.path }, 'A GraphQL operation failed');
 }
 
-export function logAndMask(errors: readonly GraphQLError[], log: ErrorLog): GraphQLFormattedError[] {
+export function logAndMask(errors: readonly GraphQLError[], log: RequestLog): GraphQLFormattedError[] {
   logFault(errors, log);
   return errors.map(maskError);
 }

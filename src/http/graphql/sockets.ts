@@ -132,9 +132,9 @@ export function createSocketHandler(docket: Docket): WebsocketHandler {
     },
     onNext: (socket, _id, _payload, _args, { data, errors }) => ({
       data,
-      errors: errors && logAndMask(errors, socket.extra.request.log),
+      errors: errors && logAndMask(errors, socket.extra.request.ownLog),
     }),
-    onError: (socket, _id, _payload, errors) => logAndMask(errors, socket.extra.request.log),
+    onError: (socket, _id, _payload, errors) => logAndMask(errors, socket.extra.request.ownLog),
   });
 
   return function (socket, request) {

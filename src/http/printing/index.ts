@@ -1,8 +1,8 @@
-import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import { demand } from '../../domain/access/actor.js';
 import type { Docket } from '../../domain/docket.js';
 import { identify } from '../identity.js';
+import { answerInParts } from '../streaming.js';
 
 export function registerPrintingRoutes(server: FastifyInstance, docket: Docket): void {
   server.get<{ Params: { id: string } }>('/downloads/export-files/:id', async (request, reply) => {
@@ -20,6 +20,6 @@ export function registerPrintingRoutes(server: FastifyInstance, docket: Docket):
         'cache-control': 'no-store',
         'x-content-type-options': 'nosniff',
       })
-      .send(Readable.from(bytes, { objectMode: false }));
+      .send(answerInParts(reply, bytes));
   });
 }

@@ -18,7 +18,10 @@ function createRestServer(docket: Docket, https?: ServerOptions): FastifyInstanc
       sendErrorPage(reply, 400, 'The path is not validly encoded, or is too long'),
   });
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body.toString()));
+  // Fastify finds a parser by name sooner than it falls back on the catch-all.
+  server.addContentTypeParser(['application/json', '*'], { parseAs: 'string' }, (_request, body, done) =>
+    done(null, body),
+  );
   server.setErrorHandler(sendFailurePage);
   server.setNotFoundHandler((_request, reply) => sendErrorPage(reply, 404, 'Not found'));
   for (const table of docket.records.service.tables) if (table.served) addTableRoutes(server, docket, table);

@@ -1,4 +1,4 @@
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
 import { demand, systemActor, type Actor } from '../../domain/access/actor.js';
 import type { Permission } from '../../domain/access/permissions.js';
@@ -9,6 +9,7 @@ import { ALWAYS_RETURNED, type Table } from '../../domain/records/table.js';
 import type { RuleRequest } from '../../domain/retention/index.js';
 import { Denied, ProblemCode, Refusal } from '../../support/errors.js';
 import { bearerToken } from '../identity.js';
+import { answerInParts } from '../streaming.js';
 import { HttpError, refusalAs500 } from './error-pages.js';
 import { readBody, readLookupValue, writeRows } from './wire.js';
 
@@ -24,7 +25,7 @@ const JSON_TYPE = 'application/json; charset=utf-8';
 const openActor = systemActor('REST without a key');
 
 /** Runs before the body is read, so that a stranger cannot make Docket hold one. */
-async function authenticate({ settings, access }: Docket, { headers }: FastifyRequest): Promise<Actor> {
+function authenticate({ settings, access }: Docket, { headers }: FastifyRequest): Actor | Promise<Actor> {
   // This port serves no pages, so a browser that names an origin is on another site.
   if (headers.origin) throw new Denied('FORBIDDEN', "Saved records are for a form's server, not for a browser");
   if (settings.records.open) return openActor;
@@ -62,7 +63,6 @@ export function addTableRoutes(server: FastifyInstance, docket: Docket, { name: 
     });
   }
 
-  /** A failure part-way breaks the connection, so that a client cannot take half an answer for the whole. */
   async function stream(
     actor: Actor,
     reply: FastifyReply,
@@ -79,9 +79,7 @@ export function addTableRoutes(server: FastifyInstance, docket: Docket, { name: 
       yield ']';
     }
     void reply.header('content-type', JSON_TYPE);
-    return Readable.from(parts(rest), { objectMode: false }).on('error', (err) =>
-      docket.log.error({ err, table }, 'An answer broke off'),
-    );
+    return answerInParts(reply, parts(rest));
   }
 
   route('GET', '/:key', ['RECORDS_READ'], async ({ actor, params }, reply) =>

@@ -1,10 +1,10 @@
-import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Docket } from '../../domain/docket.js';
 import { exportFileName } from '../../domain/reports/csv/export.js';
 import { clientOf } from '../../domain/reports/visitors.js';
 import { contextOf } from '../identity.js';
 import { registerSite } from '../site/index.js';
+import { answerInParts } from '../streaming.js';
 import { registerArchiveRoutes } from './archive.js';
 import { registerSignInRoutes } from './sign-in.js';
 
@@ -22,7 +22,7 @@ export async function registerReportsRoutes(server: FastifyInstance, docket: Doc
         .type('text/csv; charset=utf-8')
         .header('content-disposition', `attachment; filename="${exportFileName(docket.settings.timeZone)}"`)
         .header('x-content-type-options', 'nosniff')
-        .send(Readable.from(csv, { objectMode: false }));
+        .send(answerInParts(reply, csv));
     });
   }
 }

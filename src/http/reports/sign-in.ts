@@ -52,7 +52,7 @@ export function registerSignInRoutes(server: FastifyInstance, docket: Docket): v
       else back.searchParams.set('sign_in_error', 'cancelled');
     } catch (error) {
       if (!(error instanceof Denied || error instanceof Refusal)) throw error;
-      request.log.warn({ err: error }, 'A Companies House sign-in failed');
+      request.ownLog.write('warn', { err: error }, 'A Companies House sign-in failed');
       back.searchParams.set('sign_in_error', error instanceof Denied ? 'refused' : 'unavailable');
     }
     return reply.header('cache-control', 'no-store').redirect(back.href);
