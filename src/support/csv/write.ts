@@ -7,9 +7,7 @@ const NEEDS_QUOTES = /[",;\t\r\n]/;
 
 /** One row, with its line end. Text that a spreadsheet would run as a formula gains an apostrophe; numbers do not. */
 export function csvLine(values: readonly CsvValue[]): string {
-  let line = csvCell(values[0]);
-  for (let index = 1; index < values.length; index++) line += `,${csvCell(values[index])}`;
-  return `${line}\r\n`;
+  return `${values.map(csvCell).join()}\r\n`;
 }
 
 /** Takes off the apostrophe that `csvLine` adds. */

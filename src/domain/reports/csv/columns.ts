@@ -60,7 +60,7 @@ export function valueCell(value: Value): string | number {
 }
 
 function unansweredCell({ column, kind, regime }: PublishedField, report: Answered): string {
-  if (column.unanswered) return column.unanswered;
+  if (column.unanswered !== undefined) return column.unanswered;
   if (!report.answers.hasQualifyingContracts) return '';
   if (kind === 'yesNo') return 'False';
   return report.regime < regime ? (column.filler ?? '') : '';

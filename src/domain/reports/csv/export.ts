@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { DateTime } from 'luxon';
 import { csvLine } from '../../../support/csv/index.js';
 import type { Core } from '../../area.js';
@@ -21,9 +22,11 @@ export async function* exportReports({ db, settings }: Core): AsyncGenerator<str
   let batch = await read(0);
   yield csvLine(ALL_HEADERS);
   for (let last = batch.at(-1); last; last = batch.at(-1)) {
-    // Postgres reads the next batch while this one is written. If the reader leaves, nobody awaits it.
+    // If the reader leaves, nobody awaits this.
     const next = read(last.id);
     next.catch(() => undefined);
+    // The statement goes out first, so that Postgres reads the next batch while this one is written.
+    await setImmediate();
     yield batch.map((report) => reportLine(report, settings.reports.siteUrl)).join('');
     batch = await next;
   }

@@ -1,6 +1,6 @@
 import { announce } from '../../../db/change-feed.js';
 import type { Database } from '../../../db/database.js';
-import { textArray } from '../../../db/text-array.js';
+import { textColumns } from '../../../db/text-array.js';
 import { openCsv } from '../../../support/csv/index.js';
 import type { Core } from '../../area.js';
 import { REPORT_TOPIC, type PublishedReport } from '../report.js';
@@ -25,6 +25,8 @@ export interface ImportObserver {
 interface Entry {
   row: number;
   report: ImportedReport;
+  /** Made ahead, while Postgres is busy with the batch before. */
+  columns: (string | null)[];
 }
 
 const BATCH_ROWS = 500;
@@ -45,10 +47,7 @@ export async function importReports(
   };
 
   const save = async (entries: Entry[]): Promise<void> => {
-    const inserted = await insertNew(
-      core.db,
-      entries.map(({ report }) => report),
-    );
+    const inserted = await insertNew(core.db, entries);
     const others: Entry[] = [];
     for (const entry of entries) {
       // Deleting the id sends a second row that has it to be compared with the first.
@@ -74,7 +73,7 @@ export async function importReports(
     for await (const row of table.rows) {
       const report = read(row);
       if (Array.isArray(report)) refuse(report);
-      else batch.push({ row: row.number, report });
+      else batch.push({ row: row.number, report, columns: columnsOf(report) });
       for (const cell of row.cells) characters += cell.length;
       if (batch.length < BATCH_ROWS && characters < BATCH_CHARACTERS) continue;
       // Postgres stores one batch while the next is read.
@@ -91,25 +90,34 @@ export async function importReports(
   return totals;
 }
 
+const columnsOf = (report: ImportedReport): Entry['columns'] => [
+  String(report.id),
+  report.companyNumber,
+  report.companyName,
+  String(report.regime),
+  report.startDate ?? null,
+  report.endDate ?? null,
+  report.filingDate,
+  report.flags.length > 0 ? JSON.stringify(report.flags) : null,
+  report.importedUrl,
+  report.importedCells && JSON.stringify(report.importedCells),
+  JSON.stringify(report.answers),
+];
+
 /** Gives the ids that were free. */
-async function insertNew(db: Database, reports: ImportedReport[]): Promise<Set<number>> {
-  if (reports.length === 0) return new Set();
-  await reserveIdsUpTo(db, Math.max(...reports.map(({ id }) => id)));
-  // Answers travel apart, so that Postgres parses each once and not three times.
+async function insertNew(db: Database, entries: Entry[]): Promise<Set<number>> {
+  if (entries.length === 0) return new Set();
+  const columns = textColumns(entries.map((entry) => entry.columns));
+  await reserveIdsUpTo(db, Math.max(...entries.map(({ report }) => report.id)));
   const inserted = await db.prepared<{ id: number }>(
     `insert into docket.reports (id, company_number, company_name, regime, start_date, end_date, filing_date, filed_at,
                                  flags, imported_url, imported_cells, answers)
-     select id, "companyNumber", "companyName", regime, "startDate", "endDate", "filingDate", "filingDate",
-            flags, "importedUrl", "importedCells", unnest::json
-     from rows from (
-       json_to_recordset($1) as (id int, "companyNumber" text, "companyName" text, regime int, "startDate" date,
-         "endDate" date, "filingDate" date, flags text[], "importedUrl" text, "importedCells" json),
-       unnest($2::text[])) given
+     select id::int, number, name, regime::int, start::date, finish::date, filed::date, filed::date,
+            array(select json_array_elements_text(flags::json)), url, cells::json, answers::json
+     from unnest(${columns.map((_column, index) => `$${index + 1}::text[]`).join()})
+       given(id, number, name, regime, start, finish, filed, flags, url, cells, answers)
      on conflict (id) do nothing returning id`,
-    [
-      JSON.stringify(reports.map((report) => ({ ...report, answers: undefined }))),
-      textArray(reports.map(({ answers }) => JSON.stringify(answers))),
-    ],
+    columns,
   );
   return new Set(inserted.map(({ id }) => id));
 }
