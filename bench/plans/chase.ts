@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { plansApi } from '../../test/plans/support.js';
-import { NEVER, printingApi } from '../../test/printing/support.js';
+import { printingApi } from '../../test/printing/support.js';
 import { startDocket, type TestDocket } from '../../test/support/docket.js';
 import { createDatabaseOn, createSftpAccount, temporaryFolder } from '../../test/support/servers.js';
 import { peakMegabytes, secondsTaken, type Bench } from '../harness.js';
@@ -49,8 +49,7 @@ async function bareSql(docket: TestDocket, tables: string): Promise<{ seconds: n
 export async function measureChase(bench: Bench, postgresUrl: string): Promise<void> {
   const count = bench.scaled(350_000);
   const printer = await createSftpAccount();
-  const schedules = { EXPORT_SCHEDULE: NEVER, MANAGEMENT_REPORT_SCHEDULE: NEVER };
-  const docket = await startDocket({ ...printer.env, ...schedules, DATABASE_URL: await createDatabaseOn(postgresUrl) });
+  const docket = await startDocket({ ...printer.env, DATABASE_URL: await createDatabaseOn(postgresUrl) });
   const [api, printing] = [plansApi(docket), printingApi(docket)];
   try {
     const plan = await api.plan([], { name: 'Census', surveyRef: '139', exerciseRef: '202703' });

@@ -1,4 +1,4 @@
-import { fromNow, HOUR, NEVER, plansApi } from '../../test/plans/support.js';
+import { fromNow, HOUR, plansApi } from '../../test/plans/support.js';
 import { startDocket, type TestDocket } from '../../test/support/docket.js';
 import { createDatabaseOn } from '../../test/support/servers.js';
 import { latencies, percentile, secondsTaken, type Bench } from '../harness.js';
@@ -46,7 +46,6 @@ async function seed(docket: TestDocket, plan: string, cases: number): Promise<vo
 export async function measurePages(bench: Bench, postgresUrl: string): Promise<void> {
   const docket = await startDocket({
     DATABASE_URL: await createDatabaseOn(postgresUrl),
-    MANAGEMENT_REPORT_SCHEDULE: NEVER,
   });
   const api = plansApi(docket);
   try {

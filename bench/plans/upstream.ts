@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { SurveyServicesStandIn } from '../../src/local/stand-ins/survey-services/index.js';
-import { NEVER, notification, plansApi } from '../../test/plans/support.js';
+import { notification, plansApi } from '../../test/plans/support.js';
 import { startDocket, type TestDocket } from '../../test/support/docket.js';
 import { createDatabaseOn } from '../../test/support/servers.js';
 import { secondsTaken, type Bench } from '../harness.js';
@@ -41,7 +41,6 @@ export async function measureUpstream(bench: Bench, postgresUrl: string): Promis
   const docket = await startDocket({
     ...services.env,
     DATABASE_URL: await createDatabaseOn(postgresUrl),
-    EXPORT_SCHEDULE: NEVER,
   });
   const api = plansApi(docket);
   try {

@@ -5,10 +5,10 @@ import nunjucks from 'nunjucks';
 import pg from 'pg';
 import { Sql } from '../../src/db/sql.js';
 import { readInstruction, type ActionRequest } from '../../src/domain/printing/instruction.js';
-import { storeLettersFrom } from '../../src/domain/printing/letter-store.js';
+import { storeLetters } from '../../src/domain/printing/letter-store.js';
 import { pause } from '../../src/support/time.js';
 import { sample } from '../../test/printing/samples.js';
-import { NEVER, printingApi } from '../../test/printing/support.js';
+import { printingApi } from '../../test/printing/support.js';
 import { startDocket, type TestDocket } from '../../test/support/docket.js';
 import { createDatabaseOn, createSftpAccount } from '../../test/support/servers.js';
 import { latencies, peakMegabytes, percentile, secondsTaken, type Bench } from '../harness.js';
@@ -24,15 +24,20 @@ const PAGES = [
   '{ search(text: "49900000500") { id } }',
 ];
 
+const SEED_BATCH = 5000;
+
 async function seed(sql: Sql, count: number): Promise<void> {
   const { letter } = readInstruction(sample('01').xml) as ActionRequest;
-  await storeLettersFrom(
-    sql,
-    `select gen_random_uuid() as action_id,
-            $1::jsonb || jsonb_build_object('sampleUnitRef', (49900000000 + n)::text, 'iac', left(md5(n::text), 12)) as data
-     from generate_series(1, $2::int) n`,
-    [letter, count],
-  );
+  for (let done = 0; done < count; done += SEED_BATCH) {
+    const letters = Array.from({ length: Math.min(SEED_BATCH, count - done) }, (_, index) => {
+      const actionId = crypto.randomUUID();
+      return {
+        actionId,
+        letter: { ...letter, sampleUnitRef: `${49900000001 + done + index}`, iac: actionId.slice(-12) },
+      };
+    });
+    await storeLetters(sql, letters);
+  }
   await sql.run('vacuum analyze');
   await sql.run('checkpoint');
 }
@@ -83,7 +88,7 @@ async function measurePages(bench: Bench, docket: TestDocket, state: string): Pr
 export async function measureExport(bench: Bench, postgresUrl: string): Promise<void> {
   const count = bench.scaled(1_000_000);
   const [printer, databaseUrl] = [await createSftpAccount(), await createDatabaseOn(postgresUrl)];
-  const docket = await startDocket({ ...printer.env, DATABASE_URL: databaseUrl, EXPORT_SCHEDULE: NEVER });
+  const docket = await startDocket({ ...printer.env, DATABASE_URL: databaseUrl });
   const sql = new Sql(new pg.Pool({ connectionString: databaseUrl, max: 1 }));
   try {
     await seed(sql, count);

@@ -4,7 +4,6 @@ import { readInstruction } from '../../src/domain/printing/instruction.js';
 import { PRINTER } from '../../src/domain/printing/topology.js';
 import { declare } from '../../src/gateways/amqp/topology.js';
 import { sample } from '../../test/printing/samples.js';
-import { NEVER } from '../../test/printing/support.js';
 import { startDocket, type TestDocket } from '../../test/support/docket.js';
 import { createDatabaseOn, createVhost } from '../../test/support/servers.js';
 import { pause } from '../../src/support/time.js';
@@ -62,7 +61,6 @@ export async function measureIntake(bench: Bench, postgresUrl: string): Promise<
   const docket = await startDocket({
     DATABASE_URL: await createDatabaseOn(postgresUrl),
     AMQP_URL: amqpUrl,
-    EXPORT_SCHEDULE: NEVER,
   });
   try {
     const rate = await docketRate(docket, count);

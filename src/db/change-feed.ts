@@ -11,7 +11,8 @@ export type ChangedIds = string[] | null;
 const CHANNEL = 'docket';
 const ANY_TOPIC = '*';
 const MAX_PAYLOAD_BYTES = 7900;
-const MAX_IDS = 1000;
+/** More than this can be announced only as "anything". */
+export const MAX_IDS = 1000;
 const HEARTBEAT_MS = 5000;
 const RECONNECT_MS = 250;
 

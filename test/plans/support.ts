@@ -4,8 +4,6 @@ import { readFileSync } from 'node:fs';
 import { writeXml } from '../../src/support/xml.js';
 import { eventually } from '../support/eventually.js';
 
-export { NEVER } from '../support/calendar.js';
-
 export const ERRORS = 'userErrors { code field message }';
 export const HOUR = 3_600_000;
 

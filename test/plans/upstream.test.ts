@@ -199,6 +199,12 @@ describe('distribution', () => {
     expect(await api.case(caseId)).toMatchObject({ status: 'COMPLETED', endReason: 'COMPLETED_UPSTREAM' });
   });
 
+  test.each(['a\0b', 'half \ud83d'])('an answer that holds %j reaches no letter', async (iac) => {
+    const { caseId } = await activate({ iac });
+    const id = await api.act(caseId, 'BSRL');
+    expect(await failedOnce(id)).toEqual({ state: 'SUBMITTED', attempts: [{ error: expect.stringContaining('iac') }] });
+  });
+
   test('a failing look-up times out, backs off, holds up no other, ends visibly and can be retried', async () => {
     const [slow, quick] = await Promise.all([activate(), activate()]);
     services.faults.set(`/cases/${slow.caseId}`, 'silence');

@@ -2,8 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-export { NEVER } from '../support/calendar.js';
-
 const FILE =
   'id name status rowCount sha256 sizeBytes sentAt downloadUrl lastError reported manifest attempts { error }';
 const JOB = `id status rowsDone rowsTotal rowsHeld files { ${FILE} }`;

@@ -32,7 +32,7 @@ export class Printing extends Migration {
         action_id uuid not null unique,
         received_at timestamptz not null default now(),
         action_type text,
-        reference text,
+        reference text collate "C",
         email_address text,
         data json
       );

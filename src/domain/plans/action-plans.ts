@@ -13,9 +13,10 @@ import {
 } from '../../entities/plans/plans.js';
 import { Refusal, sqlStateOf } from '../../support/errors.js';
 import { isUuid } from '../../support/ids.js';
+import { isStorable } from '../../support/text.js';
 import { endFiledInPlan } from './cases/answers.js';
 import { JOBS, TOPICS, type Context } from './context.js';
-import { asKey, clearable, fileNamePart, found, isStorable, parseInput, problem, requiredText, text } from './input.js';
+import { asKey, clearable, fileNamePart, found, parseInput, problem, requiredText, text } from './input.js';
 import { insertRow, pageById, updateRow, withoutBlanks } from './rows.js';
 
 const TABLE = 'docket.action_plans';

@@ -5,7 +5,7 @@ import { headerKey } from '../../support/csv/index.js';
 import { Refusal } from '../../support/errors.js';
 import { retryActions } from './actions/moves.js';
 import type { Context } from './context.js';
-import { lacksTemplate } from './distribution/channels.js';
+import { lacksTemplate } from './handlers/notify.js';
 import { parseInput, requiredText, text } from './input.js';
 import { insertRow, updateRow } from './rows.js';
 

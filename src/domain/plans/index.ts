@@ -62,15 +62,8 @@ export class Plans implements Area {
     const { surveyServices } = core.settings.plans;
     const services = surveyServices && new SurveyServices(surveyServices);
     this.notify = new NotifyHandler(core.db, messages.outbox);
-    const ownHandlers = [new PrinterHandler(core.db), this.notify];
-    const context = (this.context = {
-      ...core,
-      broker: outbox,
-      emails: messages.outbox,
-      ownHandlers,
-      records,
-      services,
-    });
+    const ownHandlers = { PRINTER: new PrinterHandler(core.db), NOTIFY: this.notify };
+    const context = (this.context = { ...core, broker: outbox, ownHandlers, records, services });
     this.types = new ActionTypes(context);
     this.plans = new ActionPlans(context);
     this.rules = new Rules(context, this.plans, this.types);

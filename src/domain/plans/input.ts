@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isStorable } from '../../support/text.js';
 import { ProblemCode, Refusal, type Problem } from '../../support/errors.js';
 import { isUuid } from '../../support/ids.js';
 import { fileNamePartProblem } from '../printing/file-names.js';
@@ -10,8 +11,6 @@ export function asKey(id: string | null | undefined): string | undefined {
   if (id === null || id === undefined) return undefined;
   return isUuid(id) ? id : NO_ID;
 }
-
-export const isStorable = (text: string): boolean => !text.includes('\0') && text.isWellFormed();
 
 export function text(maxLength: number): z.ZodString {
   return z

@@ -5,8 +5,9 @@ import type { Transaction } from '../../db/sql.js';
 import type { ActionState, Handler } from '../../entities/plans/actions.js';
 import { ManagementReportEntity, type ManagementReport } from '../../entities/plans/plans.js';
 import type { CaseFilter } from '../../entities/plans/rules.js';
+import { groupBy } from '../../support/collections.js';
 import { csvLine } from '../../support/csv/index.js';
-import { groupBy, type Context } from './context.js';
+import type { Context } from './context.js';
 import { uncontactedSql } from './rules/audience.js';
 
 const HEADER = [

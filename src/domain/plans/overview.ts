@@ -1,10 +1,10 @@
 import type { SurveyServiceName } from '../../config/plans.js';
 import { isUuid } from '../../support/ids.js';
+import { isStorable } from '../../support/text.js';
 import type { Backlog, Concern, OutsideService, SearchHit, Throughput } from '../area.js';
 import { countConcerns, type ConcernQueries } from '../concerns.js';
 import { tidyCompanyNumber } from '../reports/company-number.js';
 import type { Context } from './context.js';
-import { isStorable } from './input.js';
 
 const tallied = (where: string): string => `(select coalesce(sum(count), 0) from docket.action_tallies where ${where})`;
 

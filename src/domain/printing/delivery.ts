@@ -7,7 +7,7 @@ import { SftpSession } from '../../gateways/sftp.js';
 import { describeError } from '../../support/errors.js';
 import { drain } from '../../support/lanes.js';
 import type { Core } from '../area.js';
-import { reviewJob } from './exporter.js';
+import { reviewJob } from './job-status.js';
 import { readChunks } from './file-bytes.js';
 import { TOPICS } from './names.js';
 import type { Notices } from './notices.js';

@@ -48,14 +48,24 @@ export async function exportBatch(tx: Transaction, job: RunningJob, range: IdRan
 
   const { chunks, held } = render(job.press, letters);
   const exported = chunks.reduce((total, { ids }) => total + ids.length, 0);
-  await recordProgress(tx, job, letters.length, letters.length - exported);
-  for (const chunk of chunks) await append(tx, await fileFor(tx, job, chunk), chunk);
+  const counts = new Map<string, number>();
+  for (const chunk of chunks) {
+    const fileId = (await findFile(tx, job, chunk)) ?? (await makeFile(tx, job, chunk));
+    await append(tx, fileId, chunk);
+    counts.set(fileId, chunk.ids.length);
+  }
   for (const [reason, ids] of held) {
     await tx.run(
       `update docket.print_states set status = 'HELD', hold_reason = $2, changed_at = now() where request_id = any($1)`,
       [ids, reason],
     );
   }
+  await recordProgress(tx, job, letters.length, letters.length - exported);
+  await tx.run(
+    `update docket.export_files set row_count = row_count + added
+     from unnest($1::uuid[], $2::int[]) chunk(file_id, added) where id = file_id`,
+    [[...counts.keys()], [...counts.values()]],
+  );
   await announce(tx, TOPICS.jobs, [job.id]);
   await announce(
     tx,
@@ -102,7 +112,7 @@ function render(press: Press, letters: WaitingLetter[]): { chunks: Chunk[]; held
   return { chunks: [...chunks.values()], held };
 }
 
-/** Also the fence: it fails for a worker that has lost its lease, and makes batches write one at a time. */
+/** Also the fence: it fails for a worker that has lost its lease, and other batches wait here until this one commits. */
 async function recordProgress(tx: Transaction, job: RunningJob, done: number, held: number): Promise<void> {
   const updated = await tx.run(
     `update docket.export_jobs
@@ -113,21 +123,28 @@ async function recordProgress(tx: Transaction, job: RunningJob, done: number, he
   if (updated === 0) throw new Error('Another worker has taken over this export');
 }
 
-/** The job's file for this chunk, made if need be, with the chunk's rows counted. */
-async function fileFor(tx: Transaction, job: RunningJob, { group, mapping, ids }: Chunk): Promise<string> {
-  let file = await tx.row<{ id: string }>(
-    `update docket.export_files set row_count = row_count + $4
-     where job_id = $1 and file_group = $2 and template_name = $3 returning id`,
-    [job.id, group, mapping.template, ids.length],
+async function findFile(tx: Transaction, job: RunningJob, { group, mapping }: Chunk): Promise<string | undefined> {
+  const file = await tx.row<{ id: string }>(
+    'select id from docket.export_files where job_id = $1 and file_group = $2 and template_name = $3',
+    [job.id, group, mapping.template],
   );
-  if (file) return file.id;
+  return file?.id;
+}
 
+async function makeFile(tx: Transaction, job: RunningJob, chunk: Chunk): Promise<string> {
+  // Past the fence, no other batch is making files.
+  await recordProgress(tx, job, 0, 0);
+  const madeMeanwhile = await findFile(tx, job, chunk);
+  if (madeMeanwhile) return madeMeanwhile;
+
+  const { group, mapping } = chunk;
+  let file: { id: string } | undefined;
   // A name is never used twice: a group whose name is taken has the next minute's.
   for (let at = DateTime.now().setZone(job.timeZone); !file; at = at.plus({ minutes: 1 })) {
     file = await tx.row<{ id: string }>(
-      `insert into docket.export_files (job_id, file_group, template_name, row_count, template_version, stem, name)
-       values ($1, $2, $3, $4, $5, $6, $6 || '.csv') on conflict (lower(stem)) do nothing returning id`,
-      [job.id, group, mapping.template, ids.length, mapping.version, fileStem(group, at)],
+      `insert into docket.export_files (job_id, file_group, template_name, template_version, stem, name)
+       values ($1, $2, $3, $4, $5, $5 || '.csv') on conflict (lower(stem)) do nothing returning id`,
+      [job.id, group, mapping.template, mapping.version, fileStem(group, at)],
     );
   }
   if (mapping.header !== null) await storeChunk(tx, file.id, 0, Buffer.from(`${mapping.header}\n`));
@@ -138,8 +155,10 @@ async function fileFor(tx: Transaction, job: RunningJob, { group, mapping, ids }
 /** A chunk's position is its first letter's id, so a file is in arrival order whichever batch commits first. */
 async function append(tx: Transaction, fileId: string, { ids, lines }: Chunk): Promise<void> {
   await storeChunk(tx, fileId, ids[0]!, Buffer.from(lines.join('')));
+  // Given only the ids, Postgres would scan a table of up to some 200,000 letters for each batch.
   await tx.run(
-    `update docket.print_states set status = 'EXPORTED', file_id = $2, changed_at = now() where request_id = any($1)`,
-    [`{${ids.join()}}`, fileId],
+    `update docket.print_states set status = 'EXPORTED', file_id = $2, changed_at = now()
+     where request_id = any($1) and request_id between $3 and $4`,
+    [`{${ids.join()}}`, fileId, ids[0], ids.at(-1)],
   );
 }

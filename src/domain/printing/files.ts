@@ -10,7 +10,7 @@ import { isUuid } from '../../support/ids.js';
 import type { Actor } from '../access/actor.js';
 import type { Core } from '../area.js';
 import type { Delivery, StoredFile } from './delivery.js';
-import { reviewJob } from './exporter.js';
+import { reviewJob } from './job-status.js';
 import { readChunks } from './file-bytes.js';
 import { JOBS, TOPICS } from './names.js';
 

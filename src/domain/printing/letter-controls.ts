@@ -5,7 +5,7 @@ import { Refusal } from '../../support/errors.js';
 import { isUuid } from '../../support/ids.js';
 import type { Core } from '../area.js';
 import { withChanges, type LetterField } from './letter-fields.js';
-import { searchColumns, withdrawLetters } from './letter-store.js';
+import { LETTER_COLUMNS, letterColumns, withdrawLetters } from './letter-store.js';
 import type { Letter } from './letter.js';
 import type { Letters } from './letters.js';
 import { TOPICS } from './names.js';
@@ -53,11 +53,10 @@ export class LetterControls {
       const letter = withChanges(data, changes);
       const printed = new Press(await readMappings(tx)).print({ ...letter, actionId: found.actionId });
       const holdReason = 'holdReason' in printed ? printed.holdReason : null;
-      await tx.run(
-        `update docket.print_requests
-         set data = $2::json, (action_type, reference, email_address) = (${searchColumns('$2::json')}) where id = $1`,
-        [found.id, letter],
-      );
+      await tx.run(`update docket.print_requests set (${LETTER_COLUMNS}) = ($2, $3, $4, $5) where id = $1`, [
+        found.id,
+        ...letterColumns(letter),
+      ]);
       await tx.run(
         'update docket.print_states set status = $2, hold_reason = $3, changed_at = now() where request_id = $1',
         [found.id, holdReason === null ? 'WAITING' : 'HELD', holdReason],

@@ -1,4 +1,5 @@
 import { ProblemCode, Refusal } from '../../support/errors.js';
+import { isStorable } from '../../support/text.js';
 import type { Letter } from './letter.js';
 import { attributeName, FIELD_NAMES } from './template-expressions.js';
 
@@ -43,7 +44,7 @@ export function withChanges(letter: Letter, changes: LetterField[]): Letter {
 function problemWith({ name, value }: LetterField): string | undefined {
   const text = name + (value ?? '');
   if (text.length > MAX_VALUE_LENGTH) return `A value can have at most ${MAX_VALUE_LENGTH} characters`;
-  if (text.includes('\0') || !text.isWellFormed()) return 'A value must be valid text';
+  if (!isStorable(text)) return 'A value must be valid text';
   if (name === 'actionId') return 'actionId cannot be changed';
   if (!FIELD_NAMES.includes(name) && !attributeName(name)) return `${name} is not a field of a letter`;
   if ((name === 'actionType' || name === 'sampleUnitRef') && !value?.trim()) return `${name} is required`;

@@ -1,5 +1,6 @@
 import { announce } from '../../db/change-feed.js';
 import type { Sql } from '../../db/sql.js';
+import { textColumns } from '../../db/text-array.js';
 import type { ExportFileStatus, PrintRequestStatus } from '../../entities/printing.js';
 import type { Letter } from './letter.js';
 import { TOPICS } from './names.js';
@@ -27,49 +28,36 @@ export interface LetterProgress {
   file: { id: string; name: string; status: ExportFileStatus; createdAt: Date; sentAt: Date | null } | null;
 }
 
-/** The columns of print_requests that are taken from a letter, given as a JSON expression. */
-export const searchColumns = (data: string): string => `
-  select "actionType" as action_type, left(btrim("sampleUnitRef"), ${MAX_REFERENCE_LENGTH}) as reference,
-         lower(btrim(contact ->> 'emailAddress', E' \\t\\r\\n')) as email_address
-  from json_to_record(${data}) as letter("actionType" text, "sampleUnitRef" text, contact json)`;
+/** The columns of print_requests that hold a letter, and those that it is found by. */
+export const LETTER_COLUMNS = 'data, action_type, reference, email_address';
 
-/** Stores the rows of `select`, and goes on to `result`, which can read the new ones from `stored`. */
-const storing = (select: string, wantsFeedback: string, result: string): string => `
-  with stored as (
-    insert into docket.print_requests (action_id, data, action_type, reference, email_address)
-    select given.action_id, given.data::json, found.*
-    from (${select}) given, lateral (${searchColumns('given.data::json')}) found
-    on conflict (action_id) do nothing returning id, action_id
-  ), waiting as (
-    insert into docket.print_states (request_id, wants_feedback) select id, ${wantsFeedback} from stored
-  )
-  ${result}`;
+export const letterColumns = (letter: Letter): (string | null)[] => [
+  JSON.stringify(letter),
+  letter.actionType,
+  letter.sampleUnitRef?.trim().slice(0, MAX_REFERENCE_LENGTH) ?? null,
+  letter.contact?.emailAddress?.trim().toLowerCase() ?? null,
+];
 
 /** Stores letters in order, and returns the action ids that were new. The first copy of a repeated id is kept. */
 export async function storeLetters(sql: Sql, letters: NewLetter[]): Promise<string[]> {
   if (letters.length === 0) return [];
-  const rows = await sql.rows<{ action_id: string }>(
-    storing(
-      'select * from rows from (unnest($1::uuid[]), json_array_elements($2)) as letter(action_id, data)',
-      'action_id = any($3)',
-      'select action_id from stored',
-    ),
+  const { ids } = await sql.one<{ ids: string[] }>(
+    `with stored as (
+       insert into docket.print_requests (action_id, ${LETTER_COLUMNS})
+       select id::uuid, data::json, type, reference, address
+       from unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) letter(id, data, type, reference, address)
+       on conflict (action_id) do nothing returning id, action_id
+     ), waiting as (
+       insert into docket.print_states (request_id, wants_feedback) select id, action_id = any($1) from stored
+     )
+     select to_json(array(select action_id from stored)) as ids`,
     [
-      letters.map(({ actionId }) => actionId),
-      JSON.stringify(letters.map(({ letter }) => letter)),
       letters.filter(({ responseRequired }) => responseRequired).map(({ actionId }) => actionId),
+      ...textColumns(letters.map(({ actionId, letter }) => [actionId, ...letterColumns(letter)])),
     ],
   );
-  const stored = rows.map((row) => row.action_id);
-  await announce(sql, TOPICS.letters, stored);
-  return stored;
-}
-
-/** Stores letters without bringing them out of Postgres. `select` gives `action_id` and `data`, a Letter as JSON. */
-export async function storeLettersFrom(sql: Sql, select: string, values: unknown[]): Promise<number> {
-  const { count } = await sql.one<{ count: number }>(storing(select, 'false', 'select count(*) from stored'), values);
-  if (count > 0) await announce(sql, TOPICS.letters, null);
-  return count;
+  await announce(sql, TOPICS.letters, ids);
+  return ids;
 }
 
 /**

@@ -76,7 +76,9 @@ export function outsideServices({ settings }: Core): OutsideService[] {
   const printer = {
     name: 'SFTP',
     check: sftp && (() => SftpSession.use(sftp, (session) => session.checkDirectory())),
-    advice: 'Set SFTP_HOST, SFTP_USERNAME, SFTP_PASSWORD or SFTP_PRIVATE_KEY, SFTP_HOST_KEY and SFTP_DIRECTORY',
+    advice: sftp
+      ? 'Check that the server is running, and that the SFTP_ settings are right'
+      : 'Set SFTP_HOST, SFTP_USERNAME, SFTP_PASSWORD or SFTP_PRIVATE_KEY, SFTP_HOST_KEY and SFTP_DIRECTORY',
   };
   const encryption = {
     name: 'OpenPGP keys',

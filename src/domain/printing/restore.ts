@@ -1,6 +1,6 @@
 import { announce } from '../../db/change-feed.js';
 import type { Transaction } from '../../db/sql.js';
-import { reviewJob } from './exporter.js';
+import { reviewJob } from './job-status.js';
 import { TOPICS } from './names.js';
 
 const DOUBT = 'The database was restored, and this may have been printed since the backup';

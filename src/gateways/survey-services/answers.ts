@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { isStorable } from '../../support/text.js';
+
+const storable = z.string().refine(isStorable, 'It has a NUL or half of a character');
 
 /** The services write an unknown value as null or leave it out; both become undefined. */
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? undefined);
+const text = storable.nullish().transform((value) => value ?? undefined);
 
 const instant = z.iso.datetime({ offset: true }).transform((value) => new Date(value));
 
@@ -22,7 +22,7 @@ export const caseAnswer = z.object({
   partyId: text,
   sampleUnitId: text,
   sampleUnitType: z.string(),
-  caseGroup: z.object({ collectionExerciseId: z.string(), sampleUnitRef: z.string(), caseGroupStatus: text }),
+  caseGroup: z.object({ collectionExerciseId: z.string(), sampleUnitRef: storable, caseGroupStatus: text }),
   caseEvents: list(z.object({ category: text, subCategory: text, createdBy: text, description: text })),
 });
 

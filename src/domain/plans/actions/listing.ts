@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Database } from '../../../db/database.js';
 import { readPage, type Page, type PageRequest } from '../../../db/paging.js';
 import { ActionEntity, type Action } from '../../../entities/plans/actions.js';
-import { asKey, isStorable } from '../input.js';
+import { isStorable } from '../../../support/text.js';
+import { asKey } from '../input.js';
 import { pageById } from '../rows.js';
 import { MATCHES_FILTER, type ActionFilter } from '../tallies.js';
 

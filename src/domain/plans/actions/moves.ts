@@ -1,7 +1,8 @@
 import { announce, nudge } from '../../../db/change-feed.js';
 import type { Sql, Transaction } from '../../../db/sql.js';
 import type { ActionProblem, ActionState } from '../../../entities/plans/actions.js';
-import { distinct, JOBS, TOPICS } from '../context.js';
+import { distinct } from '../../../support/collections.js';
+import { JOBS, TOPICS } from '../context.js';
 import { changesOn, type ActionEvent } from './state-machine.js';
 
 export interface ChangedAction {

@@ -48,6 +48,6 @@ export async function stopActions(
 async function withdraw(context: Context, tx: Transaction, actionIds: string[], why: string): Promise<string[]> {
   if (actionIds.length === 0) return [];
   const unsent: string[][] = [];
-  for (const handler of context.ownHandlers) unsent.push(await handler.withdraw(tx, actionIds, why));
+  for (const handler of Object.values(context.ownHandlers)) unsent.push(await handler.withdraw(tx, actionIds, why));
   return unsent.flat();
 }

@@ -1,6 +1,6 @@
 import type { Transaction } from '../../../db/sql.js';
 import type { Context } from '../context.js';
-import { endCases, endCasesInBatches, withIds, type Selection } from './endings.js';
+import { endCases, endCasesInBatches, type Selection } from './endings.js';
 
 export const HAS_FILED = `exists(
   select from docket.action_plans p join docket.reports r on r.end_date between p.period_start and p.period_end
@@ -24,14 +24,14 @@ export async function endByRecords(context: Context, tx: Transaction, table: str
 }
 
 /** Completes those cases whose answers no listener heard: they came before the case did, or in an imported report. */
-export async function endAnswered(context: Context, tx: Transaction, ids: string[]): Promise<void> {
-  await endCases(context, tx, alreadyFiled(withIds(ids)), 'REPORT_FILED');
+export async function endAnswered(context: Context, tx: Transaction, cases: Selection): Promise<void> {
+  await endCases(context, tx, alreadyFiled(cases), 'REPORT_FILED');
   // The subquery reads one entry of an index, and spares the rest where no case names a record.
   const named = await tx.rows<{ table: string; keys: string[] }>(
-    `select details ->> 'recordTable' as table, array_agg(details ->> 'recordKey') as keys from docket.cases
+    `select details ->> 'recordTable' as table, array_agg(details ->> 'recordKey') as keys from docket.cases c
      where (select min(details ->> 'recordKey') from docket.cases) is not null
-       and id = any($1) and status = 'OPEN' and details ->> 'recordKey' is not null group by 1`,
-    [ids],
+       and ${cases.where} and status = 'OPEN' and details ->> 'recordKey' is not null group by 1`,
+    cases.values,
   );
   for (const { table, keys } of named) {
     await endByRecords(context, tx, table, await context.records.submittedAmong(tx, table, keys));

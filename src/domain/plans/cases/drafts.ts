@@ -1,7 +1,7 @@
 import { headerKey, readText } from '../../../support/csv/index.js';
+import { isStorable } from '../../../support/text.js';
 import { fileNamePartProblem } from '../../printing/file-names.js';
 import { tidyCompanyNumber } from '../../reports/company-number.js';
-import { isStorable } from '../input.js';
 import type { CaseAttributes, CaseDetails, DetailField, Source } from './fields.js';
 
 export const MAX_ATTRIBUTES = 200;

@@ -2,8 +2,9 @@ import { announce } from '../../../db/change-feed.js';
 import { inBatches } from '../../../db/in-batches.js';
 import type { Transaction } from '../../../db/sql.js';
 import { END_REASONS, type EndReason } from '../../../entities/plans/cases.js';
+import { distinct } from '../../../support/collections.js';
 import { stopActions, type StoppedAction } from '../actions/stopping.js';
-import { distinct, TOPICS, type Context } from '../context.js';
+import { TOPICS, type Context } from '../context.js';
 import { publishInstructions } from '../distribution/channels.js';
 
 export const END_WORDING: Record<EndReason, string> = {

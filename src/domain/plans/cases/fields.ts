@@ -79,6 +79,7 @@ export function pickDetails<Field extends DetailField>(
   details: CaseDetails,
   fields: readonly Field[],
 ): Partial<Record<Field, string>> | undefined {
-  const given = fields.filter((field) => details[field]).map((field) => [field, details[field]] as const);
-  return given.length > 0 ? (Object.fromEntries(given) as Partial<Record<Field, string>>) : undefined;
+  const given: Partial<Record<Field, string>> = {};
+  for (const field of fields) if (details[field]) given[field] = details[field];
+  return Object.keys(given).length > 0 ? given : undefined;
 }

@@ -1,9 +1,10 @@
 import { announce, nudge } from '../../../db/change-feed.js';
 import type { Sql, Transaction } from '../../../db/sql.js';
+import { distinct } from '../../../support/collections.js';
 import { headerKey } from '../../../support/csv/index.js';
 import { Refusal } from '../../../support/errors.js';
 import { holdOpenPlan } from '../action-plans.js';
-import { distinct, JOBS, TOPICS } from '../context.js';
+import { JOBS, TOPICS } from '../context.js';
 import { MAX_ATTRIBUTES, type CaseDraft } from './drafts.js';
 
 export interface CaseChanges {

@@ -42,7 +42,7 @@ export class Timelines {
         ]),
       keyOf: (entry) => entry.actionId,
     });
-    this.ownHandlers = ownHandlers;
+    this.ownHandlers = Object.values(ownHandlers);
     this.filingsOf = loadMany({ read: (ids) => readFilings(db, ids), keyOf: (filing) => filing.case_id });
   }
 

@@ -1,10 +1,8 @@
 import type { Transaction } from '../../../db/sql.js';
 import type { ActionType, Handler } from '../../../entities/plans/actions.js';
 import { writeInstruction, type ActionCancel, type ActionRequest } from '../../printing/instruction.js';
-import { storeLetters } from '../../printing/letter-store.js';
 import type { Context } from '../context.js';
 import { HANDLER_QUEUES } from '../routes.js';
-import { emailComposer } from './personalisation.js';
 
 /** A way out of Docket. Sending only stores the requests, in the caller's transaction. */
 export interface Channel {
@@ -15,8 +13,10 @@ export interface Channel {
 }
 
 export function channelFor(context: Context, type: ActionType): Channel {
-  if (context.settings.plans.routes[type.handler] === 'AMQP') return brokerChannel(context, type);
-  return type.handler === 'NOTIFY' ? emailChannel(context, type) : letterChannel;
+  const { handler } = type;
+  if (handler === 'FIELD' || context.settings.plans.routes[handler] === 'AMQP') return brokerChannel(context, type);
+  const own = context.ownHandlers[handler];
+  return { route: 'DIRECT', obstacle: own.obstacle?.(type), send: (tx, requests) => own.send(tx, requests, type) };
 }
 
 export function publishInstructions(
@@ -39,40 +39,5 @@ function brokerChannel(context: Context, { handler }: ActionType): Channel {
       ? undefined
       : 'Its handler is reached through RabbitMQ. Set AMQP_URL, then retry it',
     send: (tx, requests) => publishInstructions(context, tx, handler, requests),
-  };
-}
-
-const letterChannel: Channel = {
-  route: 'DIRECT',
-  send: (tx, requests) =>
-    storeLetters(
-      tx,
-      requests.map(({ actionId, letter }) => ({ actionId, letter })),
-    ),
-};
-
-export const lacksTemplate = (typeName: string): string => `The action type ${typeName} names no Notify template`;
-
-function emailChannel({ emails }: Context, { name, notifyTemplateId, placeholders }: ActionType): Channel {
-  const compose = emailComposer(placeholders);
-  return {
-    route: 'DIRECT',
-    obstacle: notifyTemplateId ? undefined : lacksTemplate(name),
-    send: (tx, requests) =>
-      emails.enqueue(
-        tx,
-        requests.map(({ actionId, letter }) => {
-          const { recipient, personalisation, missing } = compose(letter);
-          return {
-            kind: 'BULK',
-            source: { type: 'ACTION', id: actionId },
-            templateId: notifyTemplateId ?? null,
-            recipient,
-            personalisation,
-            untrustedKeys: Object.keys(personalisation),
-            holdReason: missing.length > 0 ? `The case has no ${missing.join(', ')}` : null,
-          };
-        }),
-      ),
   };
 }

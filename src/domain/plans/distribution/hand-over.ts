@@ -2,12 +2,13 @@ import type { Transaction } from '../../../db/sql.js';
 import type { ActionProblem, ActionState, ActionType } from '../../../entities/plans/actions.js';
 import type { CaseStatus } from '../../../entities/plans/cases.js';
 import type { ActionPlan } from '../../../entities/plans/plans.js';
+import { distinct, groupBy } from '../../../support/collections.js';
 import { describeError, isRepeatable } from '../../../support/errors.js';
 import { byHalves } from '../../../support/halving.js';
 import type { ActionRequest } from '../../printing/instruction.js';
 import { announceActions, moveActions, type ChangedAction } from '../actions/moves.js';
 import { nextState } from '../actions/state-machine.js';
-import { distinct, groupBy, type Context } from '../context.js';
+import type { Context } from '../context.js';
 import { channelFor, publishInstructions, type Channel } from './channels.js';
 import type { ActionFacts, PlanFacts } from './decorators.js';
 
@@ -19,10 +20,12 @@ export interface DueAction extends ChangedAction {
   priority: number;
   state: ActionState;
   case_status: CaseStatus;
+  /** Where its row is, which the lock keeps true. */
+  ctid: string;
 }
 
 export const DUE_COLUMNS =
-  'a.id, a.case_id, a.plan_id, a.rule_id, a.action_type, a.priority, a.state, c.status as case_status';
+  'a.ctid, a.id, a.case_id, a.plan_id, a.rule_id, a.action_type, a.priority, a.state, c.status as case_status';
 
 export interface Cleared<Row> extends ActionFacts {
   row: Row;
@@ -84,8 +87,8 @@ export class HandOver {
         `update docket.actions
          set state = $2, route = $3, situation = null, distributed_at = now(), updated_at = now(), due_at = null,
              attempt_count = attempt_count + (lease is null)::int, lease = null
-         where id = any($1)`,
-        [idsOf(rows), state, channel.route],
+         where ctid = any($1)`,
+        [rows.map(({ ctid }) => ctid), state, channel.route],
       );
       await announceActions(this.tx, rows);
     }

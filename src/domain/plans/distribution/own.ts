@@ -29,8 +29,8 @@ export function distributeOwn(context: Context, signal: AbortSignal): Promise<vo
 }
 
 async function lockDue(tx: Transaction): Promise<(DueAction & OwnFacts)[]> {
-  // Just after a rule fires, the statistics still say that little is due, and Postgres would sort it all for each batch.
-  await tx.run('set local enable_sort = off');
+  // Just after a rule fires, the statistics still say that there is little, and each batch would sort or scan it all.
+  await tx.run('set local enable_sort = off; set local enable_seqscan = off');
   return tx.rows(
     `select ${DUE_COLUMNS}, c.reference, c.details, c.attributes
      from docket.actions a join docket.cases c on c.id = a.case_id

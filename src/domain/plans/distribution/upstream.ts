@@ -6,11 +6,11 @@ import type { UpstreamCase } from '../../../gateways/survey-services/answers.js'
 import type { SurveyServices } from '../../../gateways/survey-services/survey-services.js';
 import { describeError } from '../../../support/errors.js';
 import { drain } from '../../../support/lanes.js';
+import { isStorable } from '../../../support/text.js';
 import type { ActionRequest } from '../../printing/instruction.js';
 import { announceActions } from '../actions/moves.js';
 import { endCases, withIds } from '../cases/endings.js';
 import type { Context } from '../context.js';
-import { isStorable } from '../input.js';
 import { upstreamRequests } from './decorators.js';
 import { DUE_COLUMNS, HandOver, type Cleared, type DueAction } from './hand-over.js';
 import { lookUp, Undeliverable } from './look-ups.js';

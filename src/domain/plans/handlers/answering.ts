@@ -6,7 +6,9 @@ import { ENDINGS } from './handler.js';
 /** Where Docket is the handler, it answers for itself: an action that awaits a response ends as its sending does. */
 export async function answerForOwnHandlers({ db, ownHandlers }: Context, signal: AbortSignal): Promise<void> {
   for (const ending of ENDINGS) {
-    const ended = ownHandlers.flatMap(({ endings }) => endings[ending] ?? []).join(' or ');
+    const ended = Object.values(ownHandlers)
+      .flatMap(({ endings }) => endings[ending] ?? [])
+      .join(' or ');
     const step = (limit: number): Promise<number> =>
       db.transaction(async (tx) => {
         const rows = await tx.rows<{ id: string }>(

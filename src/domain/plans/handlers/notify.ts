@@ -1,12 +1,16 @@
 import { loadMany } from '../../../db/loaders.js';
 import type { Sql, Transaction } from '../../../db/sql.js';
-import type { Action } from '../../../entities/plans/actions.js';
+import type { Action, ActionType } from '../../../entities/plans/actions.js';
 import type { Message } from '../../messages/message.js';
 import type { MessageOutbox } from '../../messages/outbox.js';
+import type { ActionRequest } from '../../printing/instruction.js';
 import { because, words, type Entry } from '../cases/timeline-entry.js';
+import { emailComposer } from '../distribution/personalisation.js';
 import type { OwnHandler } from './handler.js';
 
 const EMAILS = `select from docket.messages where source_type = 'ACTION' and source_id = a.id::text`;
+
+export const lacksTemplate = (typeName: string): string => `The action type ${typeName} names no Notify template`;
 
 /** An action may make several e-mails, one for each respondent. */
 export class NotifyHandler implements OwnHandler {
@@ -25,6 +29,29 @@ export class NotifyHandler implements OwnHandler {
       read: (ids) => emails.ofSources(db, 'ACTION', ids),
       keyOf: (message) => message.sourceId,
     });
+  }
+
+  obstacle({ name, notifyTemplateId }: ActionType): string | undefined {
+    return notifyTemplateId ? undefined : lacksTemplate(name);
+  }
+
+  send(tx: Transaction, requests: ActionRequest[], { notifyTemplateId, placeholders }: ActionType): Promise<unknown> {
+    const compose = emailComposer(placeholders);
+    return this.emails.enqueue(
+      tx,
+      requests.map(({ actionId, letter }) => {
+        const { recipient, personalisation, missing } = compose(letter);
+        return {
+          kind: 'BULK',
+          source: { type: 'ACTION', id: actionId },
+          templateId: notifyTemplateId ?? null,
+          recipient,
+          personalisation,
+          untrustedKeys: Object.keys(personalisation),
+          holdReason: missing.length > 0 ? `The case has no ${missing.join(', ')}` : null,
+        };
+      }),
+    );
   }
 
   async withdraw(tx: Transaction, actionIds: string[], why: string): Promise<string[]> {

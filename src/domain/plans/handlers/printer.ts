@@ -1,7 +1,8 @@
 import { loadOne } from '../../../db/loaders.js';
 import type { Sql, Transaction } from '../../../db/sql.js';
 import type { Action } from '../../../entities/plans/actions.js';
-import { findLetters, withdrawLetters, type LetterProgress } from '../../printing/letter-store.js';
+import type { ActionRequest } from '../../printing/instruction.js';
+import { findLetters, storeLetters, withdrawLetters, type LetterProgress } from '../../printing/letter-store.js';
 import { because, words, type Entry } from '../cases/timeline-entry.js';
 import type { OwnHandler } from './handler.js';
 
@@ -14,6 +15,13 @@ export class PrinterHandler implements OwnHandler {
 
   constructor(db: Sql) {
     this.letterOf = loadOne({ read: (ids) => findLetters(db, ids), keyOf: (letter) => letter.actionId });
+  }
+
+  send(tx: Transaction, requests: ActionRequest[]): Promise<unknown> {
+    return storeLetters(
+      tx,
+      requests.map(({ actionId, letter }) => ({ actionId, letter })),
+    );
   }
 
   withdraw(tx: Transaction, actionIds: string[]): Promise<string[]> {

@@ -1,10 +1,11 @@
-import { announce } from '../../../db/change-feed.js';
+import { announce, MAX_IDS } from '../../../db/change-feed.js';
 import type { Transaction } from '../../../db/sql.js';
 import type { CaseFilter } from '../../../entities/plans/rules.js';
+import { distinct } from '../../../support/collections.js';
 import { describeError, isPassing, Refusal } from '../../../support/errors.js';
-import { announceActions, nudgeDistribution, type ChangedAction } from '../actions/moves.js';
+import { announceActions, CHANGED, nudgeDistribution, type ChangedAction } from '../actions/moves.js';
 import { endAnswered } from '../cases/answers.js';
-import { distinct, TOPICS, type Context } from '../context.js';
+import { TOPICS, type Context } from '../context.js';
 import { backOffSeconds } from '../distribution/queue.js';
 import { GRACE, inExerciseSql, uncontactedSql } from './audience.js';
 import { refuseMisfits } from './misfits.js';
@@ -70,11 +71,12 @@ export function fireChunk(context: Context, id: string): Promise<boolean> {
     );
     if (!rule) return false;
     const { ids } = await tx.one<{ ids: string[] }>(
-      `select array(select id::text from (select id from docket.cases
-                    where plan_id = $1 and status = 'OPEN' and ($2::uuid is null or id > $2) order by id limit $3) chunk) as ids`,
+      `select to_json(array(select id from docket.cases
+         where plan_id = $1 and status = 'OPEN' and ($2::uuid is null or id > $2) order by id limit $3)) as ids`,
       [rule.planId, rule.last_case_id, CHUNK_SIZE],
     );
-    await endAnswered(context, tx, ids);
+    const span = { where: 'c.plan_id = $1 and c.id between $2 and $3', values: [rule.planId, ids[0], ids.at(-1)] };
+    await endAnswered(context, tx, span);
     const created = await createActions(tx, rule, ids, 'c.arrived_at <= r.open_until');
     const finished = ids.length < CHUNK_SIZE;
     await tx.run(
@@ -132,21 +134,20 @@ export async function createActions(
 ): Promise<number> {
   await refuseMisfits(tx, rule, caseIds);
   const values: unknown[] = [rule.id, caseIds];
-  const created = await tx.rows<ChangedAction>(
-    `insert into docket.actions (case_id, plan_id, rule_id, action_type, priority, upstream)
-     select c.id, r.plan_id, r.id, r.action_type, r.priority, c.exercise_id is not null
-     from docket.cases c join docket.action_rules r on r.id = $1
-     where c.id = any($2) and ${uncontactedSql({ ...rule, id: null }, values)} and ${inExerciseSql()} and ${condition}
-     order by c.id on conflict (case_id, rule_id) do nothing returning id, case_id`,
+  const created = await tx.rows<ChangedAction & { total: number }>(
+    `with created as (
+       insert into docket.actions (case_id, plan_id, rule_id, action_type, priority, upstream)
+       select c.id, r.plan_id, r.id, r.action_type, r.priority, c.exercise_id is not null
+       from docket.cases c join docket.action_rules r on r.id = $1
+       where c.id = any($2) and ${uncontactedSql({ ...rule, id: null }, values)} and ${inExerciseSql()} and ${condition}
+       order by c.id on conflict (case_id, rule_id) do nothing returning ${CHANGED})
+     select *, (select count(*) from created) as total from created limit ${MAX_IDS + 1}`,
     values,
   );
-  if (created.length === 0) return 0;
-  await announceActions(
-    tx,
-    created.map((action) => ({ ...action, plan_id: rule.planId, rule_id: rule.id })),
-  );
+  if (!created[0]) return 0;
+  await announceActions(tx, created);
   await nudgeDistribution(tx);
-  return created.length;
+  return created[0].total;
 }
 
 export async function announceRules(tx: Transaction, rules: Rule[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Transaction } from '../../../db/sql.js';
 import { endAnswered } from '../cases/answers.js';
+import { withIds } from '../cases/endings.js';
 import type { Context } from '../context.js';
 import { CHUNK_SIZE, createActions, noteRun, RULE_COLUMNS, type Rule } from './firing.js';
 
@@ -14,7 +15,7 @@ export function catchUpArrivals(context: Context): Promise<boolean> {
     );
     if (arrivals.length === 0) return false;
     const ids = arrivals.map(({ case_id }) => case_id);
-    await endAnswered(context, tx, ids);
+    await endAnswered(context, tx, withIds(ids));
     const rules = await tx.rows<Rule & { open_until: Date }>(
       `select ${RULE_COLUMNS}, r.open_until from docket.action_rules r
        where status in ('FIRING', 'FIRED') and open_until >= $2

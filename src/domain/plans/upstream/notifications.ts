@@ -1,10 +1,11 @@
 import { announce, nudge } from '../../../db/change-feed.js';
 import type { Transaction } from '../../../db/sql.js';
 import type { PlanStatus } from '../../../entities/plans/plans.js';
+import { distinct } from '../../../support/collections.js';
 import { Refusal } from '../../../support/errors.js';
 import { XmlError } from '../../../support/xml.js';
 import { endCases, withIds } from '../cases/endings.js';
-import { distinct, JOBS, TOPICS, type Context } from '../context.js';
+import { JOBS, TOPICS, type Context } from '../context.js';
 import { problem } from '../input.js';
 import { NOTIFICATION_ECHO } from '../routes.js';
 import { readCaseNotification, type CaseNotification } from './notification.js';

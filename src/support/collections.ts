@@ -1,0 +1,12 @@
+export function distinct<Value>(values: Iterable<Value | null | undefined>): Value[] {
+  return [...new Set(values)].filter((value) => value !== null && value !== undefined);
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
