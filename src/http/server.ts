@@ -31,6 +31,10 @@ async function registerGraphQL(server: FastifyInstance, docket: Docket): Promise
   if (corsOrigins.length > 0) await server.register(cors, { origin: corsOrigins, credentials: true, maxAge: 600 });
   await server.register(websocket, {
     options: { maxPayload: MAX_SOCKET_MESSAGE_BYTES },
+    errorHandler(err, socket, request) {
+      request.ownLog.write('warn', { err }, 'A socket failed');
+      socket.terminate();
+    },
     preClose(done) {
       for (const socket of this.websocketServer.clients) {
         socket.close(GOING_AWAY, 'Docket is stopping');

@@ -205,6 +205,12 @@ describe('distribution', () => {
     expect(await failedOnce(id)).toEqual({ state: 'SUBMITTED', attempts: [{ error: expect.stringContaining('iac') }] });
   });
 
+  test('odd characters in an event, or a reference cut in the middle of one, stop no letter', async () => {
+    const caseEvents = [{ description: 'a\0b' }];
+    const { caseId } = await activate({ caseEvents, caseRef: `${'1'.repeat(99)}😀` });
+    await instructions('Action.Printer', await api.act(caseId, 'BSRL'), 1);
+  });
+
   test('a failing look-up times out, backs off, holds up no other, ends visibly and can be retried', async () => {
     const [slow, quick] = await Promise.all([activate(), activate()]);
     services.faults.set(`/cases/${slow.caseId}`, 'silence');

@@ -6,7 +6,7 @@ import type { Letter } from './letter.js';
 import { TOPICS } from './names.js';
 
 /** References are kept for search, and an index entry cannot be of any length. */
-export const MAX_REFERENCE_LENGTH = 200;
+const MAX_REFERENCE_LENGTH = 200;
 
 /** Written as a range so that only the status index can give the order: a walk by id would cross the whole history. */
 export const OLDEST_WAITING = `(select changed_at from docket.print_states

@@ -6,6 +6,9 @@ const storable = z.string().refine(isStorable, 'It has a NUL or half of a charac
 /** The services write an unknown value as null or leave it out; both become undefined. */
 const text = storable.nullish().transform((value) => value ?? undefined);
 
+/** Never stored, so no character in it need stop a letter. */
+const remark = z.string().nullish();
+
 const instant = z.iso.datetime({ offset: true }).transform((value) => new Date(value));
 
 function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
@@ -21,9 +24,9 @@ export const caseAnswer = z.object({
   iac: text,
   partyId: text,
   sampleUnitId: text,
-  sampleUnitType: z.string(),
+  sampleUnitType: storable,
   caseGroup: z.object({ collectionExerciseId: z.string(), sampleUnitRef: storable, caseGroupStatus: text }),
-  caseEvents: list(z.object({ category: text, subCategory: text, createdBy: text, description: text })),
+  caseEvents: list(z.object({ category: remark, subCategory: remark, createdBy: remark, description: remark })),
 });
 
 export const exerciseAnswer = z.object({

@@ -6,7 +6,6 @@ import type { UpstreamCase } from '../../../gateways/survey-services/answers.js'
 import type { SurveyServices } from '../../../gateways/survey-services/survey-services.js';
 import { describeError } from '../../../support/errors.js';
 import { drain } from '../../../support/lanes.js';
-import { isStorable } from '../../../support/text.js';
 import type { ActionRequest } from '../../printing/instruction.js';
 import { announceActions } from '../actions/moves.js';
 import { endCases, withIds } from '../cases/endings.js';
@@ -154,7 +153,7 @@ export class UpstreamDistribution {
 async function rememberReferences(tx: Transaction, findings: Finding[]): Promise<void> {
   const cases = findings.flatMap(({ lease, known }) => {
     const values = [known?.caseGroup.sampleUnitRef, known?.caseRef, known?.sampleUnitType];
-    const [reference, caseRef, type] = values.map((value) => (value && isStorable(value) ? value.slice(0, 100) : null));
+    const [reference, caseRef, type] = values.map((value) => value?.slice(0, 100).toWellFormed() || null);
     return reference ? { id: lease.row.case_id, reference, caseRef, type } : [];
   });
   await tx.run(
