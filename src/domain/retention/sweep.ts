@@ -17,6 +17,8 @@ const ASSUMED_ROWS_PER_PAGE = 50;
 const LOCK_WAIT = { batch: '100ms', row: '5s' };
 /** A constraint, a trigger, a deadlock or a lock: trouble that may lie with a single row. */
 const isRowTrouble = (error: unknown): boolean => /^(23|P0|40|55P03)/.test(sqlStateOf(error) ?? '');
+/** Pages left for a checkpoint to write all at once would hold up every commit, for a third of a second or so. */
+const WRITE_AS_IT_GOES = `set local backend_flush_after = '2MB'`;
 
 export interface SweepOrder {
   table: Table;
@@ -102,7 +104,7 @@ export class Sweep {
 
   private async delete(place: string, lockWait: string): Promise<void> {
     this.deleted += await this.db.transaction(async (tx) => {
-      await tx.run(`set local lock_timeout = '${lockWait}'`);
+      await tx.run(`set local lock_timeout = '${lockWait}'; ${WRITE_AS_IT_GOES}`);
       const rows = await tx.run(`delete from ${this.deletableAt(place)}`, this.parameters.values);
       if (rows > 0) await this.order.onDeleted(tx, rows);
       return rows;
