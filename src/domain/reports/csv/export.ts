@@ -6,7 +6,7 @@ import type { PublishedReport } from '../report.js';
 import { PUBLISHED_COLUMNS } from '../store.js';
 import { ALL_HEADERS, reportLine } from './columns.js';
 
-const BATCH_SIZE = 250;
+const BATCH_SIZE = 100;
 
 export function exportFileName(zone: string): string {
   return `${DateTime.now().setZone(zone).toFormat('yyyy-MM-dd-HHmm')}-prompt-payments.csv`;
