@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { serviceFolderOf } from '../config/records.js';
-import { connectionConfig } from '../db/pool.js';
+import { Pool } from '../db/pool.js';
 import { createIndex } from '../domain/records/indexes.js';
 import { makeMigration, ServiceMigrations } from '../domain/records/service-migrations.js';
 import { settingsForCommand } from '../local/running-instance.js';
+import { createLog } from '../support/log.js';
 import { withDocket } from './open.js';
 
 const NO_SERVICE = 'Set SERVICE_NAME to the name of a folder in services/';
@@ -16,7 +17,8 @@ async function runScripts(
   const settings = await settingsForCommand(process.env);
   const { serviceFolder, latestMigration } = settings.records;
   if (!serviceFolder) throw new Error(NO_SERVICE);
-  const names = await work(new ServiceMigrations(serviceFolder, connectionConfig(settings)), latestMigration);
+  const pool = new Pool(settings, createLog(settings.logLevel));
+  const names = await work(new ServiceMigrations(serviceFolder, pool), latestMigration).finally(() => pool.close());
   console.log(names.map((name) => `${done} ${name}`).join('\n') || 'Nothing to do');
 }
 

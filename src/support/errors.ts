@@ -45,6 +45,8 @@ export class Denied extends Error {
   }
 }
 
+export const LOCK_NOT_AVAILABLE = '55P03';
+
 /** The SQLSTATE, if Postgres answered with an error and so rolled the statement back. */
 export function sqlStateOf(error: unknown): string | undefined {
   const { severity, code } = (error ?? {}) as { severity?: string; code?: string };

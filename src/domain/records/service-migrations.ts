@@ -5,10 +5,17 @@ import { dirname, join, resolve } from 'node:path';
 import { compileFunction } from 'node:vm';
 import type { Knex } from 'knex';
 import { DateTime } from 'luxon';
-import type { Client, ClientConfig } from 'pg';
+import type { Client } from 'pg';
+import type { ConfirmTurn, Pool } from '../../db/pool.js';
+import { endIfAbandoned } from '../../db/watchdog.js';
 
 type Step = 'up' | 'down' | 'seed';
 type Script = Partial<Record<Step, (knex: Knex) => unknown>> & { config?: { transaction?: boolean } };
+
+interface Turn {
+  knex: Knex;
+  confirm: ConfirmTurn;
+}
 
 const HISTORY = 'knex_migrations';
 /** For a database user called docket, Postgres would otherwise put the service's tables among Docket's own. */
@@ -23,7 +30,7 @@ exports.down = async (knex) => {};
 export class ServiceMigrations {
   constructor(
     private readonly folder: string,
-    private readonly connection: ClientConfig,
+    private readonly pool: Pool,
   ) {}
 
   /** Applies what is pending as one batch, up to and including the file whose name starts with `latest`. */
@@ -35,14 +42,14 @@ export class ServiceMigrations {
     }
     if (wanted.length === 0) return [];
 
-    return this.alone(async (knex) => {
-      const history = await readHistory(knex);
+    return this.alone(async (turn) => {
+      const history = await readHistory(turn.knex);
       const applied = new Set(history.map(({ name }) => name));
       if (latest && applied.has(wanted.at(-1) ?? '')) return [];
       const batch = lastBatch(history) + 1;
       const pending = wanted.filter((name) => !applied.has(name));
       for (const name of pending) {
-        await this.run(knex, 'up', name, (tx) => tx(HISTORY).insert({ name, batch, migration_time: new Date() }));
+        await this.run(turn, 'up', name, (tx) => tx(HISTORY).insert({ name, batch, migration_time: new Date() }));
       }
       return pending;
     });
@@ -50,19 +57,19 @@ export class ServiceMigrations {
 
   /** Undoes the last batch. */
   rollback(): Promise<string[]> {
-    return this.alone(async (knex) => {
-      const history = await readHistory(knex);
+    return this.alone(async (turn) => {
+      const history = await readHistory(turn.knex);
       const batch = lastBatch(history);
       const names = history.flatMap((entry) => (entry.batch === batch ? [entry.name] : [])).reverse();
-      for (const name of names) await this.run(knex, 'down', name, (tx) => tx(HISTORY).where({ name }).delete());
+      for (const name of names) await this.run(turn, 'down', name, (tx) => tx(HISTORY).where({ name }).delete());
       return names;
     });
   }
 
   seed(): Promise<string[]> {
-    return this.alone(async (knex) => {
+    return this.alone(async (turn) => {
       const names = await this.list('seeds');
-      for (const name of names) await this.run(knex, 'seed', name);
+      for (const name of names) await this.run(turn, 'seed', name);
       return names;
     });
   }
@@ -72,29 +79,27 @@ export class ServiceMigrations {
     return existsSync(folder) ? (await readdir(folder)).filter((name) => /^[^.].*\.c?js$/.test(name)).sort() : [];
   }
 
-  /** Holds a lock that dies with its connection, so that replicas take turns and a crash leaves nothing stuck. */
-  private async alone<T>(work: (knex: Knex) => Promise<T>): Promise<T> {
+  private async alone<T>(work: (turn: Turn) => Promise<T>): Promise<T> {
     const { default: connect } = await import('knex');
-    const afterCreate = (client: Client, done: (error: Error) => void): void => client.query(LEAVE_DOCKET_SCHEMA, done);
+    const { config } = this.pool;
+    const afterCreate = (client: Client, done: (error: Error) => void): void => {
+      endIfAbandoned(client, config);
+      client.query(LEAVE_DOCKET_SCHEMA, done);
+    };
     const knex = connect({
       client: 'pg',
-      connection: this.connection as Knex.PgConnectionConfig,
+      connection: config as Knex.PgConnectionConfig,
       pool: { min: 0, afterCreate },
     });
-    try {
-      const lock: unknown = await knex.client.acquireConnection();
-      try {
-        await knex.raw('select pg_advisory_lock(hashtext(?))', [HISTORY]).connection(lock);
-        return await work(knex);
-      } finally {
-        await knex.client.releaseConnection(lock);
-      }
-    } finally {
-      await knex.destroy();
-    }
+    return this.pool.exclusively(HISTORY, (confirm) => work({ knex, confirm })).finally(() => knex.destroy());
   }
 
-  private async run(knex: Knex, step: Step, name: string, record?: (tx: Knex) => PromiseLike<unknown>): Promise<void> {
+  private async run(
+    { knex, confirm }: Turn,
+    step: Step,
+    name: string,
+    record?: (tx: Knex) => PromiseLike<unknown>,
+  ): Promise<void> {
     const file = resolve(this.folder, step === 'seed' ? 'seeds' : 'migrations', name);
     try {
       const source = await readFile(file, 'utf8');
@@ -102,8 +107,11 @@ export class ServiceMigrations {
       const apply = async (tx: Knex): Promise<void> => {
         if (!script[step]) throw new Error(`it does not export ${step}`);
         tx.on('query', ({ sql }: { sql: string }) => refuseUnsetPassword(sql, source));
+        // Another instance may have taken over, and would run the same file.
+        await confirm();
         await script[step](tx);
         await record?.(tx);
+        await confirm();
       };
       await (script.config?.transaction === false ? apply(knex) : knex.transaction(apply));
     } catch (error) {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { connectionConfig, Pool } from '../../db/pool.js';
+import { Pool } from '../../db/pool.js';
 import { Denied, Refusal, sqlStateOf } from '../../support/errors.js';
 import type { Actor } from '../access/actor.js';
 import type { Core } from '../area.js';
@@ -50,10 +50,10 @@ export class Service {
 
   /** For a server only: a command would apply a migration that is half written, or has just been rolled back. */
   async migrateAndCheck(): Promise<void> {
-    const { settings, log } = this.core;
+    const { settings, log, db } = this.core;
     const { serviceFolder, latestMigration } = settings.records;
     if (!serviceFolder) return;
-    const applied = await new ServiceMigrations(serviceFolder, connectionConfig(settings)).migrate(latestMigration);
+    const applied = await new ServiceMigrations(serviceFolder, db).migrate(latestMigration);
     if (applied.length > 0) log.info({ applied }, "Ran the service's migrations");
     await this.refresh();
     checkConfig(this.config, this.tables);

@@ -4,7 +4,7 @@ import type { QueryArrayConfig, QueryArrayResult } from 'pg';
 import { Batcher } from '../../db/batcher.js';
 import type { Sql } from '../../db/sql.js';
 import { textColumns } from '../../db/text-array.js';
-import { sqlStateOf } from '../../support/errors.js';
+import { LOCK_NOT_AVAILABLE, sqlStateOf } from '../../support/errors.js';
 import type { Sharing } from './record-sql.js';
 import type { TextRow } from './saved-record.js';
 
@@ -13,7 +13,6 @@ export type Inputs = (string | null)[];
 export type TextResult = QueryArrayResult<TextRow>;
 export type Statement = Pick<QueryArrayConfig, 'name' | 'text' | 'values'>;
 
-const LOCK_NOT_AVAILABLE = '55P03';
 /** Sending a row this large would hold up the small ones behind it. */
 const LARGEST_SHARED_ROW = 250_000;
 const MAX_SHARED_BYTES = 1_000_000;
