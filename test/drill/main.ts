@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { describeError } from '../../src/support/errors.js';
+import { withDeadline } from '../../src/support/time.js';
 import { temporaryFolder } from '../support/servers.js';
 import { Drill } from './drill.js';
 import { chooseFaults } from './faults.js';
@@ -13,6 +15,8 @@ import { soak } from './soak.js';
 const PACE = { faultEveryMs: 3000, stepEveryMs: 1000 };
 /** Enough for a lapsed lease, the wait for doubt to pass, and two more failed attempts with their back-off. */
 const RECOVERY_MS = 6 * 60_000;
+/** Beyond the time that its faults are meant to take. */
+const OVERRUN_MS = 5 * 60_000;
 const BREACHES_SHOWN = 10;
 
 function wholeNumber(text: string): number {
@@ -50,13 +54,21 @@ async function runDrill(seed: number, servers: Servers): Promise<void> {
   const random = new Random(String(seed));
   const rig = await buildRig(servers);
   const drill = new Drill(rig, random, PACE, options.verbose && ((line) => console.log(`Seed ${seed}: ${line}`)));
-  try {
-    await drill.start(options.faults * PACE.faultEveryMs);
+  const spanMs = options.faults * PACE.faultEveryMs;
+
+  async function play() {
+    await drill.start(spanMs);
     await drill.underLoad(() => drill.inflict(chooseFaults(options.faults, random)));
     const calmAt = Date.now();
     const breaches = await drill.settle(RECOVERY_MS);
     const seconds = Math.round((Date.now() - calmAt) / 1000);
-    breaches.push(...(await checkShutdown(rig)));
+    return { breaches: [...breaches, ...(await checkShutdown(rig))], seconds };
+  }
+
+  try {
+    const { breaches, seconds } = await withDeadline(play(), spanMs + RECOVERY_MS + OVERRUN_MS).catch((error) => ({
+      breaches: [{ guarantee: 'not recovered', detail: `The drill did not end: ${describeError(error)}` }],
+    }));
 
     for (const name of drill.struck) faultTotals[name] = (faultTotals[name] ?? 0) + 1;
     for (const [name, count] of Object.entries(drill.counts())) workTotals[name] = (workTotals[name] ?? 0) + count;

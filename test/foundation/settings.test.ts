@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import pg from 'pg';
 import { readSettings } from '../../src/config/index.js';
 import { Database } from '../../src/db/database.js';
+import { Pool } from '../../src/db/pool.js';
 import { createLog } from '../../src/support/log.js';
 import { createDatabase } from '../support/servers.js';
 
@@ -53,6 +54,16 @@ test.each([
   } finally {
     await db.close();
   }
+});
+
+test("a URL's timeouts apply only where Docket has none of its own", async () => {
+  const url = await createDatabase();
+  const DATABASE_URL = `${url}${url.includes('?') ? '&' : '?'}statement_timeout=60000&idle_in_transaction_session_timeout=0`;
+  const [settings, log] = [readSettings({ DATABASE_URL, REDIS_URL }, 'deployed'), createLog('silent')];
+  const show = `select current_setting('statement_timeout') || ' ' || current_setting('idle_in_transaction_session_timeout') as shown`;
+  const shown = async (pool) => (await pool.one(show).finally(() => pool.close())).shown;
+  expect(await shown(new Pool(settings, log))).toBe('1min 30s');
+  expect(await shown(new Pool(settings, log, { statement_timeout: 7000 }))).toBe('7s 30s');
 });
 
 test('there is no default admin key, and production refuses a short one', () => {
