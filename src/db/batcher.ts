@@ -1,3 +1,4 @@
+import { setImmediate as endOfTurn } from 'node:timers/promises';
 import { sqlStateOf } from '../support/errors.js';
 
 export interface BatcherOptions<Input, Output> {
@@ -6,6 +7,8 @@ export interface BatcherOptions<Input, Output> {
   sizeOf?: (input: Input) => number;
   maxRows?: number;
   maxBytes?: number;
+  /** How many statements may be in flight. With more than one, batches can finish out of order. */
+  lanes?: number;
 }
 
 interface Waiter<Input, Output> {
@@ -14,36 +17,42 @@ interface Waiter<Input, Output> {
   reject: (error: unknown) => void;
 }
 
-const SMALLEST_HALF = 16;
+/** Fewer rows are not worth a statement of their own while there is another to join. */
+const SMALLEST_SHARE = 16;
 
-/** Shares one statement among the requests that arrive while another is in flight. A lone request never waits. */
+/** Shares one statement among the requests that arrive together, or while another is in flight. None waits for company. */
 export class Batcher<Input, Output> {
   private readonly waiting: Waiter<Input, Output>[] = [];
-  private busy = false;
+  private busyLanes = 0;
 
   constructor(private readonly options: BatcherOptions<Input, Output>) {}
 
   add(input: Input): Promise<Output> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ input, resolve, reject });
-      if (!this.busy) void this.drain();
+      if (this.hasWorkFor(this.busyLanes + 1)) void this.drain();
     });
   }
 
+  private hasWorkFor(lanes: number): boolean {
+    return lanes <= (this.options.lanes ?? 1) && this.waiting.length >= (lanes === 1 ? 1 : SMALLEST_SHARE);
+  }
+
   private async drain(): Promise<void> {
-    this.busy = true;
-    for (let answered = 0; this.waiting.length > 0;) {
+    // By the end of a turn, Node has read every request that had arrived.
+    if (++this.busyLanes === 1) await endOfTurn();
+    for (let answered = 0; this.hasWorkFor(this.busyLanes);) {
       const batch = this.takeBatch(answered);
       await this.send(batch);
       answered = batch.length;
     }
-    this.busy = false;
+    this.busyLanes--;
   }
 
   /** It takes about half of all the callers, so that Postgres works for one half while Node answers the other. */
   private takeBatch(answered: number): Waiter<Input, Output>[] {
     const { sizeOf, maxRows = 500, maxBytes = 4_000_000 } = this.options;
-    const rows = Math.min(maxRows, Math.max(SMALLEST_HALF, (this.waiting.length + answered) / 2));
+    const rows = Math.min(maxRows, Math.max(SMALLEST_SHARE, (this.waiting.length + answered) / 2));
     let bytes = 0;
     const end = this.waiting.findIndex(({ input }, index) => {
       bytes += sizeOf?.(input) ?? 0;
@@ -55,10 +64,10 @@ export class Batcher<Input, Output> {
   private async send(batch: Waiter<Input, Output>[]): Promise<void> {
     try {
       const outputs = await this.options.run(batch.map(({ input }) => input));
-      const answer = (): void => batch.forEach(({ resolve }, index) => resolve(outputs[index] as Output));
-      // The next statement should be on its way before Node turns to writing these answers.
-      if (this.waiting.length > 0) setImmediate(answer);
-      else answer();
+      // In this order, the next statement is on its way before Node turns to writing these answers.
+      const nextBatchMayGo = endOfTurn();
+      setImmediate(() => batch.forEach(({ resolve }, index) => resolve(outputs[index] as Output)));
+      await nextBatchMayGo;
     } catch (error) {
       // Only a reported rollback makes a second try safe: after a lost connection the batch may have committed.
       if (batch.length > 1 && sqlStateOf(error)) await Promise.all(batch.map((waiter) => this.send([waiter])));

@@ -14,8 +14,38 @@ async function submit(inputs, options = {}, failure = (_batch) => undefined) {
   return { batches, answers };
 }
 
-test('the first caller does not wait, and the rest share a statement', async () => {
-  expect(await submit(['a', 'b', 'c'])).toEqual({ batches: [['a'], ['b', 'c']], answers: ['A', 'B', 'C'] });
+test('callers who arrive together share a statement', async () => {
+  expect(await submit(['a', 'b', 'c'])).toEqual({ batches: [['a', 'b', 'c']], answers: ['A', 'B', 'C'] });
+});
+
+test.each([
+  [1, 40, 1],
+  [2, 5, 1],
+  [2, 100, 2],
+])('with %d lanes, %d callers who find a statement in flight make at most %d at once', async (lanes, count, most) => {
+  const inFlight = { now: 0, most: 0 };
+  const batches = [];
+  let started, finish;
+  const [firstStarted, gate] = [
+    new Promise((resolve) => (started = resolve)),
+    new Promise((resolve) => (finish = resolve)),
+  ];
+  const run = async (batch) => {
+    batches.push(batch);
+    inFlight.most = Math.max(inFlight.most, ++inFlight.now);
+    started();
+    await gate;
+    inFlight.now--;
+    return batch;
+  };
+  const batcher = new Batcher({ run, lanes });
+  const first = batcher.add('first');
+  await firstStarted;
+  const inputs = [...Array(count).keys()];
+  const later = inputs.map((input) => batcher.add(input));
+  finish();
+  expect(await Promise.all([first, ...later])).toEqual(['first', ...inputs]);
+  expect([batches[0], batches.flat(), inFlight.most]).toEqual([['first'], ['first', ...inputs], most]);
 });
 
 test('a batch is bounded by rows and by bytes', async () => {
@@ -24,7 +54,7 @@ test('a batch is bounded by rows and by bytes', async () => {
     maxBytes: 4,
     sizeOf: (input) => input.length,
   });
-  expect(batches).toEqual([['a'], ['b', 'c'], ['d'], ['eeeee'], ['f']]);
+  expect(batches).toEqual([['a', 'b'], ['c', 'd'], ['eeeee'], ['f']]);
 });
 
 test('after a rollback, each caller gets its own result', async () => {
@@ -38,5 +68,5 @@ test('after a rollback, each caller gets its own result', async () => {
 
 test('after a lost connection, nothing is sent again', async () => {
   const result = await submit(['a', 'b', 'c'], {}, (batch) => batch.length > 1 && new Error('Connection terminated'));
-  expect(result).toEqual({ batches: [['a'], ['b', 'c']], answers: ['A', 'failed', 'failed'] });
+  expect(result).toEqual({ batches: [['a', 'b', 'c']], answers: ['failed', 'failed', 'failed'] });
 });

@@ -28,7 +28,7 @@ export class RowLayout {
 
   constructor(
     readonly table: Table,
-    fields: FieldDef[],
+    private readonly fields: FieldDef[],
     readonly clock: RetentionClock,
   ) {
     for (const [index, { name, dataTypeID }] of fields.entries()) {
@@ -42,6 +42,12 @@ export class RowLayout {
         toJson: jsonWriter(dataTypeID, clock.zone),
       });
     }
+  }
+
+  fits(fields: FieldDef[]): boolean {
+    const matches = ({ name, dataTypeID }: FieldDef, index: number): boolean =>
+      name === fields[index]?.name && dataTypeID === fields[index].dataTypeID;
+    return fields.length === this.fields.length && this.fields.every(matches);
   }
 
   text(row: TextRow, column: string): string | null {

@@ -29,8 +29,9 @@ interface Options<Output> {
   /** Gives one output for each caller. */
   run: (statement: Statement, callers: number) => Promise<Output[]>;
   /** Bounds the connections that callers who go alone can take from everyone else. */
-  lane: LimitFunction;
+  alone: LimitFunction;
   prepared: boolean;
+  lanes: number;
 }
 
 /** A statement that concurrent callers share. One whose row is locked or large steps out and goes alone. */
@@ -44,6 +45,7 @@ export class SharedStatement<Output> {
       sizeOf,
       maxRows: MAX_SHARED_ROWS,
       maxBytes: MAX_SHARED_BYTES,
+      lanes: options.lanes,
     });
   }
 
@@ -56,8 +58,8 @@ export class SharedStatement<Output> {
   }
 
   async runAlone(inputs: Inputs): Promise<Output> {
-    const { sql, run, lane } = this.options;
-    const [output] = await lane(() => run({ text: sql('alone'), values: textColumns([inputs]) }, 1));
+    const { sql, run, alone } = this.options;
+    const [output] = await alone(() => run({ text: sql('alone'), values: textColumns([inputs]) }, 1));
     return output as Output;
   }
 }

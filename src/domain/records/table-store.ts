@@ -24,11 +24,14 @@ type Found = SavedRecord[];
 /** Each set of columns is a statement of its own, which every connection then remembers. */
 const MAX_PREPARED_STATEMENTS = 200;
 const MAX_WRITES_ALONE = 4;
+/** While one shared write waits for the disk, Postgres can work on another. Reads gain more from larger batches. */
+const [WRITE_LANES, READ_LANES] = [2, 1];
 
 /** Runs the statements for one table, for as long as its structure stays the same. */
 export class TableStore {
   private readonly statements = new Map<string, SharedStatement<Found>>();
-  private readonly lane = pLimit(MAX_WRITES_ALONE);
+  private readonly alone = pLimit(MAX_WRITES_ALONE);
+  private layout?: RowLayout;
 
   constructor(
     readonly table: Table,
@@ -41,6 +44,7 @@ export class TableStore {
       `find ${column.name}`,
       () => findSql(this.table, column),
       async (statement, callers) => this.byCaller(await queryAsText(this.resources.timed, statement), callers),
+      READ_LANES,
     ).run([value, String(limit)]);
   }
 
@@ -82,7 +86,7 @@ export class TableStore {
       );
       return inserted.flat();
     };
-    return this.lane(() => this.resources.timed.transaction(insertRuns));
+    return this.alone(() => this.resources.timed.transaction(insertRuns));
   }
 
   /** Finds nothing if the row is missing or has another version. */
@@ -110,11 +114,12 @@ export class TableStore {
     name: string,
     sql: (sharing: Sharing) => string,
     run: (statement: Statement, callers: number) => Promise<Found[]>,
+    lanes = WRITE_LANES,
   ): SharedStatement<Found> {
     const known = this.statements.get(name);
     if (known) return known;
     const prepared = this.statements.size < MAX_PREPARED_STATEMENTS;
-    const statement = new SharedStatement({ sql, run, lane: this.lane, prepared });
+    const statement = new SharedStatement({ sql, run, alone: this.alone, prepared, lanes });
     if (prepared) this.statements.set(name, statement);
     return statement;
   }
@@ -147,12 +152,13 @@ export class TableStore {
   }
 
   private records({ fields, rows }: TextResult): Found {
-    const layout = new RowLayout(this.table, fields, this.resources.clock);
+    if (!this.layout?.fits(fields)) this.layout = new RowLayout(this.table, fields, this.resources.clock);
+    const { layout } = this;
     return rows.map((row) => new SavedRecord(layout, row));
   }
 
   private byCaller(result: TextResult, callers: number): Found[] {
-    const found = Array.from({ length: callers }, (): Found => []);
+    const found = new Array<null>(callers).fill(null).map((): Found => []);
     this.records(result).forEach((record, index) => found[Number(result.rows[index]?.[0]) - 1]?.push(record));
     return found;
   }
