@@ -57,9 +57,12 @@ export async function run(bench: Bench): Promise<void> {
   ): Promise<Measurement> {
     const calls = rows.map(dialect[operation]);
     const milliseconds = 1000 * seconds * Math.min(Math.max(bench.scale, 0.4), 1);
+    const run = (): Promise<Measurement> => load(target, calls, connections, () => setTimeout(milliseconds));
+    // No contender pays for the dead rows of the one before it, or for its own warming up.
+    await docket.sql('vacuum saved_applications');
     await docket.sql('checkpoint');
-    await load(target, calls, connections, () => setTimeout(milliseconds / 2));
-    return load(target, calls, connections, () => setTimeout(milliseconds));
+    await run();
+    return run();
   }
 
   try {
