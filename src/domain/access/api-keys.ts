@@ -53,11 +53,13 @@ export class ApiKeys {
     core.changes.on(ACCESS_TOPIC, () => (this.known = new Map()));
   }
 
-  async identify(secret: string): Promise<Actor> {
-    const { known } = this;
-    const remembered = this.core.changes.live && known.get(secret);
-    if (remembered) return remembered;
+  /** A key that is already known is answered at once. */
+  identify(secret: string): Actor | Promise<Actor> {
+    return (this.core.changes.live && this.known.get(secret)) || this.lookUp(secret);
+  }
 
+  private async lookUp(secret: string): Promise<Actor> {
+    const { known } = this;
     const secretHash = hashSecret(secret);
     if (secretHash === this.adminKeyHash) return adminKeyActor;
     const key = await this.core.db.entities.findOne(ApiKeyEntity, { secretHash, revokedAt: null });

@@ -17,6 +17,7 @@ function createRestServer(docket: Docket, https?: ServerOptions): FastifyInstanc
     frameworkErrors: (_error, _request, reply) =>
       sendErrorPage(reply, 400, 'The path is not validly encoded, or is too long'),
   });
+  server.decorateRequest('actor', null);
   server.removeAllContentTypeParsers();
   // Fastify finds a parser by name sooner than it falls back on the catch-all.
   server.addContentTypeParser(['application/json', '*'], { parseAs: 'string' }, (_request, body, done) =>

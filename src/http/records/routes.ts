@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods, onRequestHookHandler } from 'fastify';
 import { demand, systemActor, type Actor } from '../../domain/access/actor.js';
 import type { Permission } from '../../domain/access/permissions.js';
 import type { Docket } from '../../domain/docket.js';
@@ -50,10 +50,15 @@ export function addTableRoutes(server: FastifyInstance, docket: Docket, { name: 
   const { reader, writer } = docket.records;
 
   function route(method: HTTPMethods, path: string, permissions: Permission[], handler: Handler): void {
-    const onRequest = async (request: FastifyRequest): Promise<void> => {
-      const actor = await authenticate(docket, request);
+    const admit = (request: FastifyRequest, actor: Actor): void => {
       demand(actor, ...permissions);
       (request as Request).actor = actor;
+    };
+    const onRequest: onRequestHookHandler = (request, _reply, done) => {
+      const actor = authenticate(docket, request);
+      if (actor instanceof Promise) return actor.then((known) => admit(request, known));
+      admit(request, actor);
+      done();
     };
     server.route({
       method,
