@@ -6,6 +6,7 @@ import type { Docket } from '../domain/docket.js';
 import { createServer } from './base-server.js';
 import { registerConsoleRoutes } from './console/index.js';
 import { sendFailure } from './errors.js';
+import { readOnlyJson } from './graphql/body.js';
 import { createGraphQLHandler } from './graphql/requests.js';
 import { createSocketHandler } from './graphql/sockets.js';
 import { registerMessagesRoutes } from './messages/index.js';
@@ -43,8 +44,7 @@ async function registerGraphQL(server: FastifyInstance, docket: Docket): Promise
       done();
     },
   });
-  // JSON alone is read, and no page on another site can send that without asking first.
-  server.removeContentTypeParser('text/plain');
+  readOnlyJson(server);
   const answer = await createGraphQLHandler(server, docket);
   server.post('/graphql', answer);
   server.route<{ Querystring: { query?: string } }>({
@@ -61,8 +61,7 @@ async function registerGraphQL(server: FastifyInstance, docket: Docket): Promise
 /** Listens on HOST and PORT. A worker serves only the health checks and metrics. The returned function stops it. */
 export async function startHttpServer(docket: Docket, servesApi: boolean): Promise<() => Promise<void>> {
   const { host, port } = docket.settings.server;
-  // Saved answers may use any key, and bodies are never merged into other objects.
-  const server = createServer(docket, { onProtoPoisoning: 'ignore', onConstructorPoisoning: 'ignore' });
+  const server = createServer(docket);
   server.setErrorHandler(sendFailure);
   await server.register(cookie);
   registerMonitoringRoutes(server, docket);

@@ -27,7 +27,7 @@ const withUserErrors =
   (resolve: Resolve): Resolve =>
   async (...call) => {
     try {
-      return { userErrors: [], ...((await resolve(...call)) as Answer) };
+      return Object.assign({ userErrors: [] }, await resolve(...call));
     } catch (error) {
       if (error instanceof Refusal) return { userErrors: error.problems };
       throw error;

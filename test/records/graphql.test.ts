@@ -51,6 +51,22 @@ test.each([
   expect(JSON.stringify((await get((await create({ session })).key)).data.session)).toBe(JSON.stringify(session));
 });
 
+test('data sent as a variable keeps its spelling, before and after its operation is compiled', async () => {
+  const session = '{"account": 12345678901234567890, "rate": 0.10000000000000000001, "ids":[ 1e400 ]}';
+  const { key: applicant } = (await docket.mutate(CREATE, { table: 'applicants', data: { username: 'exact' } })).record;
+  const data = `{ "email": "exact@example.com", "applicant_id": ${applicant}.0, "session": ${session} }`;
+  const send = async (query, key = null) => {
+    const variables = `{ "table": "${table}", "data": { "session": 0 }, "data": ${data}, "key": ${key} }`;
+    const body = `{ "variables": ${variables}, "query": ${JSON.stringify(`# exact\n${query}`)} }`;
+    const headers = { 'content-type': 'application/json' };
+    return (await docket.fetch('/graphql', { method: 'POST', headers, body })).text();
+  };
+  for (let run = 0; run < 5; run++) {
+    for (const answer of [await send(CREATE), await send(UPDATE, (await create()).key)])
+      expect(answer).toContain(`"applicant_id":${applicant},"session":${session}`);
+  }
+});
+
 describe('versions', () => {
   test('of two tabs that expect one version, only one saves', async () => {
     const { key, version } = await create();

@@ -1,8 +1,9 @@
 import { ProblemCode, Refusal, type Problem } from '../../support/errors.js';
+import { membersOf, type JsonText } from '../../support/json-text.js';
 import type { Column, Table } from './table.js';
 
 /** What a caller wants written: each column's name, with its value as JSON text. */
-export type ColumnValues = ReadonlyMap<string, string>;
+export type ColumnValues = ReadonlyMap<string, Pick<JsonText, 'text'>>;
 
 /** The same, checked against a table, in its column order, and spelt as Postgres reads it. */
 export interface Change {
@@ -20,11 +21,19 @@ export class UnknownColumn extends Refusal {
   }
 }
 
-export function valuesOf(data: unknown): ColumnValues {
+/** Given the text that the data was parsed from, each value keeps its spelling, so that no number is rounded. */
+export function valuesOf(data: unknown, source?: JsonText): ColumnValues {
   if (typeof data !== 'object' || data === null || Array.isArray(data)) {
     throw Refusal.because('INVALID', 'A record must be an object of column values', ['data']);
   }
-  return new Map(Object.entries(data).map(([column, value]) => [column, JSON.stringify(value ?? null)]));
+  const spellings = source && membersOf(source);
+  const values = new Map<string, Pick<JsonText, 'text'>>();
+  for (const [column, value] of Object.entries(data)) {
+    // An integer column does not take 1.0.
+    const spelling = Number.isSafeInteger(value) ? undefined : spellings?.get(column);
+    values.set(column, spelling ?? { text: JSON.stringify(value ?? null) });
+  }
+  return values;
 }
 
 export function refuseUnknownColumns(table: Table, names: string[]): void {
@@ -39,7 +48,7 @@ export function refuseUnknownColumns(table: Table, names: string[]): void {
 export function toChange(table: Table, values: ColumnValues, ignored: (string | undefined)[] = []): Change {
   refuseUnknownColumns(table, [...values.keys()]);
   const columns = table.structure.columns.filter(({ name }) => values.has(name) && !ignored.includes(name));
-  return { columns, texts: columns.map(({ name }) => textOf(values.get(name))) };
+  return { columns, texts: columns.map(({ name }) => textOf(values.get(name)?.text)) };
 }
 
 /** A string stands for its contents, so a JSON column takes an object and a string of JSON text alike. */

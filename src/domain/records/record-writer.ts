@@ -42,7 +42,7 @@ export class RecordWriter {
     return this.inTurn(actor, table, key, async (store) => {
       const keyColumn = keyColumnOf(store.table);
       const change = toChange(store.table, values, [keyColumn.name, UPDATED_AT]);
-      if (values.has(keyColumn.name) && textOf(values.get(keyColumn.name)) !== key) {
+      if (values.has(keyColumn.name) && textOf(values.get(keyColumn.name)?.text) !== key) {
         throw new Refusal([columnProblem('INVALID', keyColumn.name, 'is the key, and cannot be changed')]);
       }
       const write = async (): Promise<SavedRecord | undefined> => {

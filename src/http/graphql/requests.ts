@@ -15,6 +15,7 @@ import { schema } from '../../resolvers/index.js';
 import { refuseDeepNesting } from '../../support/nesting.js';
 import { stringifyWithRawJson } from '../../support/raw-json.js';
 import { contextOf } from '../identity.js';
+import { variableSources } from './body.js';
 import { CompiledOperations, type GraphQLBody } from './compiled-operations.js';
 import { MAX_TOKENS, sizeLimits } from './limits.js';
 import { logAndMask, logFault, maskError } from './masking.js';
@@ -69,6 +70,7 @@ export async function createGraphQLHandler(server: FastifyInstance, docket: Dock
   return async (request, reply) => {
     const context = await contextOf(docket, request);
     refuseDeepNesting(request.body);
+    context.sourceOf = variableSources(request);
     void reply.header('cache-control', 'no-store');
     const type = answerType(request.headers.accept);
     const result = type && request.body ? await operations.find(request.body as GraphQLBody)?.(context) : undefined;

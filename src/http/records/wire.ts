@@ -1,6 +1,6 @@
 import type { ColumnValues } from '../../domain/records/column-values.js';
-import { jsonMembers, jsonParts } from '../../domain/records/json-text.js';
 import type { SavedRecord } from '../../domain/records/saved-record.js';
+import { membersOf, splitJson } from '../../support/json-text.js';
 import { HttpError } from './error-pages.js';
 
 /** As many as one knex statement could ever insert. */
@@ -9,7 +9,7 @@ const MAX_RECORDS = 65_535;
 /** An object of column values or, where a list is allowed, a list of them. */
 export function readBody(body: unknown, listAllowed: boolean): ColumnValues[] {
   const json = typeof body === 'string' ? body.trim() : '';
-  const items = listAllowed && json.startsWith('[') ? jsonParts(json) : [json];
+  const items = listAllowed && json.startsWith('[') ? splitJson(json, 1).parts.map(({ text }) => text) : [json];
   if (items.length > MAX_RECORDS) throw new HttpError(413, `A list may hold at most ${MAX_RECORDS} records`);
   try {
     JSON.parse(json);
@@ -18,7 +18,7 @@ export function readBody(body: unknown, listAllowed: boolean): ColumnValues[] {
   }
   return items.map((item) => {
     if (!item.startsWith('{')) throw new HttpError(400, 'A record must be an object of column values');
-    return jsonMembers(item);
+    return membersOf(splitJson(item, 1));
   });
 }
 

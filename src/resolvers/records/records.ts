@@ -38,9 +38,9 @@ export class RecordsResolver {
   async recordCreate(
     @Arg('table', () => String) table: string,
     @Arg('data', () => JsonScalar, { description: 'An object of column values.' }) data: unknown,
-    @Ctx() { docket, actor }: Context,
+    @Ctx() { docket, actor, sourceOf }: Context,
   ): Promise<RecordPayload> {
-    const [record] = await docket.records.writer.create(actor, table, [valuesOf(data)]);
+    const [record] = await docket.records.writer.create(actor, table, [valuesOf(data, sourceOf?.(data))]);
     return { record };
   }
 
@@ -56,9 +56,9 @@ export class RecordsResolver {
       description: 'Refuses the update if the record has changed since.',
     })
     version: string | null | undefined,
-    @Ctx() { docket, actor }: Context,
+    @Ctx() { docket, actor, sourceOf }: Context,
   ): Promise<RecordPayload> {
-    const record = await docket.records.writer.update(actor, table, key, valuesOf(data), version);
+    const record = await docket.records.writer.update(actor, table, key, valuesOf(data, sourceOf?.(data)), version);
     if (!record) throw Refusal.because('NOT_FOUND', 'There is no record with this key', ['key']);
     return { record };
   }
