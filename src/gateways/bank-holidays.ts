@@ -10,13 +10,21 @@ const MOST_A_YEAR = 20;
 
 const divisionSchema = z.object({ events: z.array(z.object({ date: z.iso.date() })).min(1) });
 
+async function download(url: string): Promise<unknown> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  try {
+    return (await axios.get<unknown>(url, { signal, maxContentLength: MAX_BYTES })).data;
+  } catch (cause) {
+    // Staff read this in the console, where axios's "canceled" and "maxContentLength" would mean nothing.
+    if (signal.aborted) throw new Error(`The bank holiday feed took over ${TIMEOUT_MS / 1000} seconds`, { cause });
+    if (String(cause).includes('maxContentLength')) throw new Error('The bank holiday feed is over 1 MB', { cause });
+    throw cause;
+  }
+}
+
 /** The dates that GOV.UK lists for a division. Throws unless they make up whole years. */
 export async function fetchBankHolidays(url: string, division: Division): Promise<string[]> {
-  const { data } = await axios.get<unknown>(url, {
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-    maxContentLength: MAX_BYTES,
-  });
-  const feed = z.object({ [division]: divisionSchema }).safeParse(data).data?.[division];
+  const feed = z.object({ [division]: divisionSchema }).safeParse(await download(url)).data?.[division];
   if (!feed) throw new Error(`The bank holiday feed has no valid list of dates for ${division}`);
 
   const dates = [...new Set(feed.events.map(({ date }) => date))].sort();

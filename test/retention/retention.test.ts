@@ -282,6 +282,14 @@ describe('bank holidays', () => {
     expect(await known()).toEqual(before);
   });
 
+  test('a feed may be 1 MB, and a larger one changes nothing and says why', async () => {
+    const padded = (dates, length) => ({ ...bankHolidayFeed(() => dates), padding: 'x'.repeat(length) });
+    const before = await known();
+    expect(await refresh(padded(eightDatesIn(2013), 1_000_000))).toContain('over 1 MB');
+    expect(await known()).toEqual(before);
+    expect(await refresh(padded(eightDatesIn(2013), 990_000))).toBeNull();
+  });
+
   test('deletion past the last known year is held and reported', async () => {
     // A year stored with no dates is unknown, and so is every year after it.
     const { year } = today().minus({ days: 60 });
