@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { PRINTER, INVALID_INSTRUCTIONS } from '../../src/domain/printing/topology.js';
 import { Broker } from '../../src/gateways/amqp/broker.js';
@@ -6,7 +9,7 @@ import { declare } from '../../src/gateways/amqp/topology.js';
 import { person, plansApi } from '../plans/support.js';
 import { request } from '../printing/samples.js';
 import { printingApi } from '../printing/support.js';
-import { FILE, filing, LONG_FORM, REGIME_3_FORM, SHORT_FORM, startFiling } from '../reports/support.js';
+import { FILE, filing, LONG_FORM, REGIME_3_FORM, SHORT_FORM, signIn, startFiling } from '../reports/support.js';
 import { eventually } from '../support/eventually.js';
 import { createVhost, freePort } from '../support/servers.js';
 
@@ -15,6 +18,7 @@ beforeAll(async () => {
   const unused = 'http://127.0.0.1:9';
   filingOffice = await startFiling({
     SERVICE_NAME: 'example',
+    FILING_SITE: 'true',
     RECORDS_PORT: String(await freePort()),
     AMQP_URL: await createVhost(),
     CASE_SERVICE_URL: unused,
@@ -184,6 +188,27 @@ test.each([
   ],
 ])('the size of %s is limited, with status %d', async (_, status, attempt) => {
   expect((await attempt()).status).toBe(status);
+});
+
+test.each([
+  ['a form on the site', '/sign-out', 2 * 1024 * 1024],
+  ['an archive note', '/reports/1/archive', 64 * 1024],
+])('%s that is too large is told its own limit', async (_, path, limit) => {
+  // Only declared: a client that is still sending when the connection closes may miss the answer.
+  const headers = { 'content-length': limit + 1, 'content-type': 'application/x-www-form-urlencoded' };
+  const [response] = await once(httpRequest(docket.url + path, { method: 'POST', headers }).end(), 'response');
+  expect([response.statusCode, await readText(response)]).toEqual([413, expect.stringContaining(`${limit} bytes`)]);
+});
+
+test('the address to return to after sign-in may be 2,000 characters, once encoded', async () => {
+  const longest = `${docket.url}/`.padEnd(2000, 'x');
+  const { response } = await signIn(docket, '09990001', { returnTo: longest });
+  expect(response.headers.get('location')).toBe(longest);
+
+  for (const address of [`${longest}x`, `/${'€'.repeat(250)}`]) {
+    const refused = await docket.fetch(`/oauth2/sign-in?company=09990001&return_to=${address}`);
+    expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining('at most 2000 characters')]);
+  }
 });
 
 test('a line that is too long holds only its letter', async () => {

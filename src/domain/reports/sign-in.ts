@@ -108,9 +108,14 @@ export class SignIn {
 
   private allowedReturn(address: string): string {
     const { publicUrl, corsOrigins } = this.core.settings.server;
-    const url = address.length <= MAX_ADDRESS_LENGTH ? URL.parse(address, publicUrl) : null;
-    if (url?.protocol.startsWith('http') && [publicUrl, ...corsOrigins].includes(url.origin)) return url.href;
-    throw Refusal.because('INVALID', '"return_to" must be on this site, or on one in CORS_ORIGINS', ['return_to']);
+    const refusal = (rule: string): Refusal => Refusal.because('INVALID', `"return_to" must ${rule}`, ['return_to']);
+    const url = URL.parse(address, publicUrl);
+    if (!url?.protocol.startsWith('http') || ![publicUrl, ...corsOrigins].includes(url.origin))
+      throw refusal('be on this site, or on one in CORS_ORIGINS');
+    // Measured as it will be sent back, since encoding can make it nine times as long.
+    if (url.href.length > MAX_ADDRESS_LENGTH)
+      throw refusal(`be at most ${MAX_ADDRESS_LENGTH} characters, as a full, encoded URL`);
+    return url.href;
   }
 
   private async demandScope(tokens: Tokens, companyNumber: string): Promise<void> {

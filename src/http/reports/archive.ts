@@ -8,22 +8,27 @@ import { Denied, Refusal } from '../../support/errors.js';
 import { isSameSecret } from '../../support/secrets.js';
 import { bearerToken } from '../identity.js';
 
+interface ArchiveRequest {
+  Params: { id: string };
+  Body?: string;
+}
+
 const ROUTES = [
   { path: 'archive', action: ArchiveAction.ARCHIVED, audited: 'reportArchive' },
   { path: 'unarchive', action: ArchiveAction.RESTORED, audited: 'reportRestore' },
 ];
+
+const MAX_NOTE_BYTES = 64 * 1024;
 
 const note = z.object({ timestamp: z.string().nullish(), comment: z.string().nullish() });
 
 export function registerArchiveRoutes(server: FastifyInstance, docket: Docket): void {
   // Read only once the caller is known, and whatever type it claims to be: it may be left out altogether.
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser('*', { parseAs: 'string', bodyLimit: 64 * 1024 }, (_request, body, done) =>
-    done(null, body),
-  );
+  server.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
 
   for (const { path, action, audited } of ROUTES) {
-    server.post<{ Params: { id: string }; Body?: string }>(`/reports/:id/${path}`, async (request, reply) => {
+    server.post<ArchiveRequest>(`/reports/:id/${path}`, { bodyLimit: MAX_NOTE_BYTES }, async (request, reply) => {
       const actor = await authorise(docket, request);
       const { id } = request.params;
       const given = { author: actor.name, ...readNote(request.body, docket.settings.timeZone) };

@@ -39,12 +39,13 @@ export async function registerSite(server: FastifyInstance, docket: Docket): Pro
   await server.register(async (pages) => {
     pages.setErrorHandler(showProblem);
     pages.removeAllContentTypeParsers();
-    await pages.register(formBody, { bodyLimit: MAX_FORM_BYTES });
+    await pages.register(formBody);
     for (const [route, handle] of Object.entries(PAGES)) {
       const [method = '', url = ''] = route.split(' ');
       pages.route({
         method,
         url,
+        bodyLimit: MAX_FORM_BYTES,
         handler: async (request, reply) => {
           const visit = new Visit(docket, request, reply);
           if (method === 'GET' || visit.isGenuine) return handle(visit);
