@@ -1,0 +1,81 @@
+import { connect } from 'node:net';
+import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { startDocket } from '../support/docket.js';
+import { eventually } from '../support/eventually.js';
+
+const ALLOWANCE = 256 * 1024 * 1024;
+
+let docket;
+const sockets = [];
+beforeAll(async () => (docket = await startDocket({ MAX_REQUEST_SIZE: '256mb' }, ['--role', 'api'])));
+afterEach(() => sockets.splice(0).forEach((socket) => socket.resetAndDestroy()));
+afterAll(() => docket.stop());
+
+function open({ env } = docket) {
+  const socket = connect(env.PORT, '127.0.0.1').on('error', () => undefined);
+  sockets.push(socket);
+  return socket;
+}
+
+/** The first line that comes back, or "closed". */
+const send = (socket, text) =>
+  new Promise((resolve) => {
+    socket.once('data', (answer) => resolve(String(answer).split('\r\n')[0])).once('close', () => resolve('closed'));
+    socket.write(text);
+  });
+
+const head = (line, headers = {}) =>
+  [`${line} HTTP/1.1`, 'host: docket', ...Object.entries(headers).map((pair) => pair.join(': ')), '\r\n'].join('\r\n');
+const postHead = (headers) => head('POST /graphql', { 'content-type': 'application/json', ...headers });
+const query = (bytes) => '{"query":"{ __typename }"}'.padEnd(bytes);
+const post = (bytes) =>
+  docket.fetch('/graphql', { method: 'POST', body: query(bytes), headers: { 'content-type': 'application/json' } });
+
+/** A body counts from the moment it is announced, so little of it need be sent. */
+async function beginUpload(headers) {
+  const socket = open();
+  expect(await send(socket, postHead({ expect: '100-continue', ...headers }))).toBe('HTTP/1.1 100 Continue');
+  socket.write('1');
+  return socket;
+}
+
+const allowanceComesBack = () => eventually(async () => expect((await post(2000)).status).toBe(200));
+
+test('a listener holds 10,000 connections, closes the next, and takes another once one leaves', async () => {
+  // Its own process, to which nothing else is connected.
+  const listener = await docket.another({}, ['--role', 'api']);
+  try {
+    const check = (socket = open(listener)) => send(socket, head('GET /healthz'));
+    for (let held = 0; held < 10_000; held += 100) {
+      const answers = await Promise.all(Array.from({ length: 100 }, () => check()));
+      expect(new Set(answers)).toEqual(new Set(['HTTP/1.1 200 OK']));
+    }
+    expect(await check()).toBe('closed');
+    expect(await check(sockets.at(-2))).toBe('HTTP/1.1 200 OK');
+    sockets.shift().destroy();
+    await eventually(async () => expect(await check()).toBe('HTTP/1.1 200 OK'));
+  } finally {
+    sockets.splice(0).forEach((socket) => socket.resetAndDestroy());
+    await listener.stop();
+  }
+});
+
+test('bodies share 256 MB, and each gives its share back once answered', async () => {
+  const upload = await beginUpload({ 'content-length': ALLOWANCE - 1000 });
+  const refused = await post(1001);
+  expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '1']);
+  for (let turn = 0; turn < 3; turn++) expect((await post(1000)).status).toBe(200);
+  upload.destroy();
+  await allowanceComesBack();
+});
+
+test.each([
+  ['is closed', { 'content-length': ALLOWANCE }, (socket) => socket.end()],
+  ['is reset', { 'content-length': ALLOWANCE }, (socket) => socket.resetAndDestroy()],
+  ['has no length and breaks off', { 'transfer-encoding': 'chunked' }, (socket) => socket.destroy()],
+])('an upload that %s gives its share back', async (_, headers, abort) => {
+  const upload = await beginUpload(headers);
+  expect((await post(100)).status).toBe(503);
+  abort(upload);
+  await allowanceComesBack();
+});
