@@ -1,5 +1,6 @@
 import { connect } from 'node:net';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { holdOpen, someoneWaitsForALock } from '../records/support.js';
 import { startDocket } from '../support/docket.js';
 import { eventually } from '../support/eventually.js';
 
@@ -78,4 +79,43 @@ test.each([
   expect((await post(100)).status).toBe(503);
   abort(upload);
   await allowanceComesBack();
+});
+
+test('an upload that is abandoned while it waits behind another request gives its share back', async () => {
+  const unlock = await holdOpen(docket, 'lock docket.api_keys');
+  const socket = open();
+  const slow = head('GET /graphql?query={apiKeys{totalCount}}', {
+    ...docket.headers,
+    'content-type': 'application/json',
+  });
+  socket.write(slow + postHead({ 'content-length': ALLOWANCE }));
+  await someoneWaitsForALock(docket);
+  expect((await post(100)).status).toBe(503);
+  socket.resetAndDestroy();
+  try {
+    await allowanceComesBack();
+  } finally {
+    await unlock();
+  }
+});
+
+test('a request that is shed is counted, so that an alert can fire', async () => {
+  const shed = async () =>
+    Number(
+      /_count{route="\/graphql",status="503"} (\d+)/.exec(await (await docket.fetch('/metrics')).text())?.[1] ?? 0,
+    );
+  const before = await shed();
+  const upload = await beginUpload({ 'content-length': ALLOWANCE });
+  expect((await post(100)).status).toBe(503);
+  expect(await shed()).toBe(before + 1);
+  upload.destroy();
+  await allowanceComesBack();
+});
+
+test('a client that offers to upgrade to HTTP/2, as curl --http2 does, is served as any other', async () => {
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+  const socket = open();
+  const get = head('GET /graphql?query={__typename}', { ...offer, 'content-type': 'application/json' });
+  expect(await send(socket, postHead({ ...offer, 'content-length': 100 }) + query(100))).toBe('HTTP/1.1 200 OK');
+  expect(await send(open(), get)).toBe('HTTP/1.1 200 OK');
 });
