@@ -1,3 +1,11 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { membersOf, splitJson } from '../../src/support/json-text.js';
+
+const awkwardText = fc.string({ unit: fc.constantFrom('"', '\\', ',', ':', '{', ']', ' ', 'é', '\0') });
+const value = fc.oneof(fc.jsonValue(), awkwardText, fc.dictionary(awkwardText, fc.array(awkwardText)));
+const reparsed = (item) => JSON.parse(JSON.stringify(item));
+
 /** Puts a value together again from its parts, which must go down so many levels and no further. */
 function joined(json, levels) {
   const [isList, isObject] = [json.text.startsWith('['), json.text.startsWith('{')];
