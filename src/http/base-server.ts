@@ -3,9 +3,8 @@ import fastify, { type FastifyInstance, type FastifyServerOptions } from 'fastif
 import type { ServerOptions } from 'node:https';
 import type { Socket } from 'node:net';
 import type { Docket } from '../domain/docket.js';
-import { Refusal } from '../support/errors.js';
 import { RequestLog } from '../support/log.js';
-import { requestTimes } from './metrics.js';
+import { shedLoad } from './load-shedding.js';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -19,9 +18,6 @@ const REQUEST_DEADLINE_MS = 120_000;
 const SILENCE_DEADLINE_MS = 300_000;
 const DISMISS_EVERY_MS = 100;
 const MAX_CONNECTIONS = 10_000;
-const MAX_BYTES_IN_FLIGHT = 256 * 1024 * 1024;
-
-export const BUSY = 'Docket is busy, and did nothing with this request. Try again.';
 
 const processId = randomUUID().slice(0, 8);
 let requestsSeen = 0;
@@ -29,33 +25,6 @@ let requestsSeen = 0;
 /** A proxy's own id is kept, so that its log and Docket's can be joined. */
 const requestId = (given: unknown): string =>
   typeof given === 'string' && /^[\w.:-]{1,100}$/.test(given) ? given : `${processId}-${++requestsSeen}`;
-
-/** Refuses requests with 503 while too many, or too many bytes of them, are already being served. */
-function shedLoad(server: FastifyInstance, maxRequests: number): void {
-  const inFlight = { requests: 0, bytes: 0 };
-  server.addHook('onRequest', (request, reply, done) => {
-    const { url: route = 'unknown', bodyLimit } = request.routeOptions;
-    void reply.header('x-request-id', request.id);
-    if (route === '/healthz' || (request.method === 'GET' && route === '/graphql' && request.headers.upgrade))
-      return done();
-
-    const { 'content-length': declared = 0, 'transfer-encoding': streamed } = request.headers;
-    const bytes = streamed ? bodyLimit : Math.min(Number(declared), bodyLimit);
-    if (inFlight.requests >= maxRequests || (inFlight.bytes > 0 && inFlight.bytes + bytes > MAX_BYTES_IN_FLIGHT)) {
-      void reply.header('retry-after', '1');
-      return done(Refusal.because('UNAVAILABLE', BUSY));
-    }
-    inFlight.requests++;
-    inFlight.bytes += bytes;
-    const startedAt = performance.now();
-    reply.raw.on('close', () => {
-      inFlight.requests--;
-      inFlight.bytes -= bytes;
-      requestTimes.observe(route, reply.statusCode, (performance.now() - startedAt) / 1000);
-    });
-    done();
-  });
-}
 
 /** Closing waits for every connection, including those kept alive after an answer and those that never asked. */
 function dismissIdleClientsOnClose(server: FastifyInstance): void {
@@ -74,7 +43,7 @@ function dismissIdleClientsOnClose(server: FastifyInstance): void {
 /** What every listener shares: request ids, deadlines, latency figures and load shedding. */
 export function createServer(
   docket: Docket,
-  options: FastifyServerOptions & { https?: ServerOptions } = {},
+  options: FastifyServerOptions & Partial<Record<'http' | 'https', ServerOptions>> = {},
 ): FastifyInstance {
   const { trustedProxies, maxRequestBytes, maxConcurrentRequests } = docket.settings.server;
   const server = fastify({

@@ -31,7 +31,7 @@ export function connectionOf(node: ClassType, name = node.name): ClassType {
     node!: unknown;
   }
 
-  @ObjectType(`${name}Connection`)
+  @ObjectType(`${name}Connection`, { simpleResolvers: true })
   class Connection {
     @Field(() => [node])
     nodes!: unknown[];

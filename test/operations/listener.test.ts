@@ -119,3 +119,10 @@ test('a client that offers to upgrade to HTTP/2, as curl --http2 does, is served
   expect(await send(socket, postHead({ ...offer, 'content-length': 100 }) + query(100))).toBe('HTTP/1.1 200 OK');
   expect(await send(open(), get)).toBe('HTTP/1.1 200 OK');
 });
+
+test('a WebSocket offer anywhere but /graphql leaves an ordinary connection', async () => {
+  const socket = open();
+  const offer = head('GET /readyz', { connection: 'Upgrade', upgrade: 'websocket' });
+  expect(await send(socket, offer)).toBe('HTTP/1.1 200 OK');
+  expect(await send(socket, head('GET /healthz'))).toBe('HTTP/1.1 200 OK');
+});
