@@ -1,4 +1,4 @@
-import cookie, { type CookieSerializeOptions, type FastifyCookie } from '@fastify/cookie';
+import { fastifyCookie, type CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
 import { anonymous, type Actor } from '../domain/access/actor.js';
 import type { Docket } from '../domain/docket.js';
@@ -52,7 +52,7 @@ export function identify(
 async function identifyCookies(docket: Docket, request: FastifyRequest): Promise<Actor> {
   const origin = originOf(docket, request);
   if (!request.headers.cookie || origin === 'foreign') return anonymous;
-  const cookies = (cookie as FastifyCookie).parse(request.headers.cookie);
+  const cookies = fastifyCookie.parse(request.headers.cookie);
   const staffSecret = origin === 'own' && cookies[STAFF_COOKIE];
   const [staff, filer] = await Promise.all([
     staffSecret ? docket.access.sessions.identify(staffSecret) : null,
