@@ -46,8 +46,12 @@ export function splitJson(json: string, levels: number): JsonText {
 /** An object's values, by name. */
 export function membersOf({ parts }: JsonText): Map<string, JsonText> {
   const members = new Map<string, JsonText>();
-  for (let at = 1; at < parts.length; at += 2) members.set(JSON.parse(parts[at - 1]!.text) as string, parts[at]!);
+  for (let at = 1; at < parts.length; at += 2) members.set(unquote(parts[at - 1]!.text), parts[at]!);
   return members;
+}
+
+export function unquote(jsonString: string): string {
+  return jsonString.includes('\\') ? (JSON.parse(jsonString) as string) : jsonString.slice(1, -1);
 }
 
 function closingQuote(json: string, opening: number): number {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 
 /** Unguessable, so that no user's text can pass for it. */
 const MARKER = randomUUID();
+const QUOTED_MARKER = `"${MARKER}"`;
 let spliced: string[] | undefined;
 
 /** JSON text that goes into an answer as it is, without being parsed and written again. */
@@ -19,9 +20,13 @@ export function stringifyWithRawJson(value: unknown): string {
   const texts: string[] = (spliced = []);
   try {
     const json = JSON.stringify(value);
-    return texts.length === 0
-      ? json
-      : json.split(`"${MARKER}"`).reduce((head, tail, index) => head + texts[index - 1] + tail);
+    let [whole, from] = ['', 0];
+    for (const text of texts) {
+      const at = json.indexOf(QUOTED_MARKER, from);
+      whole += json.slice(from, at) + text;
+      from = at + QUOTED_MARKER.length;
+    }
+    return whole + json.slice(from);
   } finally {
     spliced = undefined;
   }

@@ -1,5 +1,5 @@
 import { ProblemCode, Refusal, type Problem } from '../../support/errors.js';
-import { membersOf, type JsonText } from '../../support/json-text.js';
+import { membersOf, unquote, type JsonText } from '../../support/json-text.js';
 import type { Column, Table } from './table.js';
 
 /** What a caller wants written: each column's name, with its value as JSON text. */
@@ -46,15 +46,16 @@ export function refuseUnknownColumns(table: Table, names: string[]): void {
 }
 
 export function toChange(table: Table, values: ColumnValues, ignored: (string | undefined)[] = []): Change {
-  refuseUnknownColumns(table, [...values.keys()]);
-  const columns = table.structure.columns.filter(({ name }) => values.has(name) && !ignored.includes(name));
+  const named = table.structure.columns.filter(({ name }) => values.has(name));
+  if (named.length < values.size) refuseUnknownColumns(table, [...values.keys()]);
+  const columns = named.filter(({ name }) => !ignored.includes(name));
   return { columns, texts: columns.map(({ name }) => textOf(values.get(name)?.text)) };
 }
 
 /** A string stands for its contents, so a JSON column takes an object and a string of JSON text alike. */
 export function textOf(json = 'null'): string | null {
   if (json === 'null') return null;
-  return json.startsWith('"') ? (JSON.parse(json) as string) : json;
+  return json.startsWith('"') ? unquote(json) : json;
 }
 
 export function columnProblem(code: `${ProblemCode}`, column: string, complaint: string): Problem {

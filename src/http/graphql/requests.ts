@@ -69,7 +69,7 @@ export async function createGraphQLHandler(server: FastifyInstance, docket: Dock
 
   return async (request, reply) => {
     const context = await contextOf(docket, request);
-    refuseDeepNesting(request.body);
+    refuseDeepNesting(request.body, request.bodyText);
     context.sourceOf = variableSources(request);
     void reply.header('cache-control', 'no-store');
     const type = answerType(request.headers.accept);

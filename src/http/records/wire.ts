@@ -24,7 +24,7 @@ export function readBody(body: unknown, listAllowed: boolean): ColumnValues[] {
 
 /** Forms send an e-mail address in a path as the hex of its bytes. */
 export function readLookupValue(column: string, value: string): string {
-  return column === 'email' && /^([\da-f]{2})+$/i.test(value) ? Buffer.from(value, 'hex').toString() : value;
+  return column === 'email' && /^(?:[\da-f]{2})+$/i.test(value) ? Buffer.from(value, 'hex').toString() : value;
 }
 
 /** Without the brackets, so that a long answer can be sent in parts. */
