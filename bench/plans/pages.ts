@@ -8,6 +8,9 @@ const COUNTS = 'actionCounts { total waiting held failed sent cancelled }';
 const ACTIONS = 'totalCount nodes { id state problem actionType { name } case { reference } }';
 
 function pages(plan: string, rule: string, caseId: string): Record<string, string> {
+  const recipients = (field: string, value: string): string =>
+    `{ actionRulePreview(actionPlanId: "${plan}", filters: [{ field: "${field}", values: ["${value}"] }]) {
+       totalCount nodes { reference } } }`;
   return {
     overview: '{ concerns { summary since } backlogs { count oldestAt } throughput { hours { count } } }',
     plans: `{ actionPlans { totalCount nodes { name caseCounts { total responseRate } ${COUNTS} } } }`,
@@ -17,7 +20,9 @@ function pages(plan: string, rule: string, caseId: string): Record<string, strin
     "a rule's actions": `{ actions(actionRuleId: "${rule}") { ${ACTIONS} } }`,
     'held actions': `{ actions(problem: HELD) { ${ACTIONS} } }`,
     'cancelled actions': `{ actions(actionPlanId: "${plan}", state: CANCELLED) { ${ACTIONS} } }`,
-    recipients: `{ actionRulePreview(actionPlanId: "${plan}", filters: [{ field: "region", values: ["3"] }]) { nodes { reference } } }`,
+    'recipients in one region': recipients('region', '4'),
+    'recipients in a region that has none': recipients('region', '3'),
+    'recipients with a surname that none has': recipients('surname', 'Tolland'),
     'recipient count': `{ actionRulePreview(actionPlanId: "${plan}") { totalCount } }`,
     'management report': '{ managementReport { rows { actionPlanName count state } } }',
     search: '{ search(text: "49900000500") { id } }',
@@ -66,8 +71,6 @@ export async function measurePages(bench: Bench, postgresUrl: string): Promise<v
     for (const [name, query] of Object.entries(pages(plan, rules[0].id, caseId))) {
       bench.figure(`Query for ${name}, p95`, 'ms', await time(query), { atMost: 100 });
     }
-    const filtered = `{ actionRulePreview(actionPlanId: "${plan}", filters: [{ field: "region", values: ["3"] }]) { totalCount } }`;
-    bench.figure('Query for a filtered recipient count, p95', 'ms', await time(filtered), { atMost: 100 });
   } finally {
     await docket.stop();
   }

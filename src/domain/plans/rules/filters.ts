@@ -85,8 +85,9 @@ function conditionSql(planId: string, filter: CaseFilter, parameters: unknown[])
   return `${actual} ${COMPARISONS[operator]} ${wanted}`;
 }
 
-/** Full-width letters and digits read as plain ones. */
-const plain = (text: string): string => `normalize(${text}, nfkc)`;
+/** Full-width letters and digits read as plain ones. ASCII is spared the work, which would be most of a scan's. */
+const plain = (text: string): string =>
+  `case when octet_length(${text}) = length(${text}) then ${text} else normalize(${text}, nfkc) end`;
 
 function valueSql(planId: string, filter: CaseFilter, parameters: unknown[]): string {
   const bind = (value: unknown): string => `$${parameters.push(value)}`;

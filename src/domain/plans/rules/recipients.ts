@@ -19,7 +19,7 @@ export async function previewRecipients(
   const conditions = [uncontactedSql({ ...rule, planId: plan.id }, values), inExerciseSql('greatest(now(), $1)')];
   if (plan.periodStart) conditions.push(`not ${HAS_FILED}`);
   const from = `from docket.cases c where ${conditions.join(' and ')}`;
-  return readPage<Case, string>(page, {
+  const recipients = await readPage<Case, string>(page, {
     key: z.guid(),
     keyOf: (row) => row.id,
     read: async (after, limit) => {
@@ -31,4 +31,7 @@ export async function previewRecipients(
     },
     count: async () => (await db.one<{ count: number }>(`select count(*) ${from}`, values)).count,
   });
+  // Finding so few took a walk through the whole plan, which counting them would repeat.
+  const isWhole = !page.after && !recipients.hasNextPage;
+  return isWhole ? { ...recipients, count: () => Promise.resolve(recipients.nodes.length) } : recipients;
 }
