@@ -63,6 +63,8 @@ export async function serve(docket: Docket, roles: Role[]): Promise<Stop> {
     import('./jobs/index.js'),
     import('./http/server.js'),
     import('./http/records/index.js'),
+    // Ahead of need, or the first e-mail would wait for it.
+    import('./gateways/notify/notify.js'),
   ]);
   await docket.records.service.migrateAndCheck();
   const servesApi = roles.includes('api');

@@ -1,4 +1,5 @@
-import { Migrator } from '@mikro-orm/migrations';
+import { readdir } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { MikroORM, type EntityManager } from '@mikro-orm/postgresql';
 import pg from 'pg';
 import type { Settings } from '../config/index.js';
@@ -9,6 +10,7 @@ import { connectionConfig, Pool } from './pool.js';
 import { endIfAbandoned } from './watchdog.js';
 
 const OLDEST_POSTGRES = 15;
+const MIGRATIONS = { path: 'db/migrations', tableName: 'docket.migrations' };
 
 function openOrm(settings: Settings, log: Log): Promise<MikroORM> {
   const connection = connectionConfig(settings);
@@ -26,8 +28,7 @@ function openOrm(settings: Settings, log: Log): Promise<MikroORM> {
     entities: ['entities/**/*.js'],
     preferTs: false,
     metadataCache: { enabled: false },
-    extensions: [Migrator],
-    migrations: { path: 'db/migrations', glob: '*.js', tableName: 'docket.migrations', snapshot: false, silent: true },
+    migrations: { ...MIGRATIONS, glob: '*.js', snapshot: false, silent: true },
   });
 }
 
@@ -58,10 +59,21 @@ export class Database extends Pool {
     await this.check().catch((error: unknown) => {
       throw new Error(`Cannot use Postgres: ${describeError(error)}`, { cause: error });
     });
+    if (await this.isMigrated()) return;
+    const { Migrator } = await import('@mikro-orm/migrations');
     await this.exclusively('migrations', async () => {
       await this.run('create schema if not exists docket');
-      await this.orm.migrator.up();
+      await new Migrator(this.orm.em).up();
     });
+  }
+
+  /** Spares most starts from loading the migrator, which is slow. */
+  private async isMigrated(): Promise<boolean> {
+    const { tableName, path } = MIGRATIONS;
+    if (!(await this.row('select where to_regclass($1) is not null', [tableName]))) return false;
+    const applied = (await this.rows<{ name: string }>(`select name from ${tableName}`)).map(({ name }) => name);
+    const files = await readdir(packagePath(`dist/${path}`));
+    return files.every((file) => !file.endsWith('.js') || applied.includes(basename(file, '.js')));
   }
 
   /** A fresh unit of work for ordinary reads and writes. */

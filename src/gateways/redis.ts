@@ -1,6 +1,6 @@
-import { Redis } from 'ioredis';
-
 export async function checkRedis(url: string): Promise<void> {
+  // Loaded when needed, so that commands start sooner.
+  const { Redis } = await import('ioredis');
   const redis = new Redis(url, {
     lazyConnect: true,
     retryStrategy: () => null,

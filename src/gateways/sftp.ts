@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { posix } from 'node:path';
 import { promisify } from 'node:util';
-import SftpClient from 'ssh2-sftp-client';
+import type SftpClient from 'ssh2-sftp-client';
 import type { SftpSettings } from '../config/printing.js';
 import { describeError } from '../support/errors.js';
 
@@ -28,20 +28,23 @@ function pinOf(hostKey: string): { fingerprint: string; algorithms?: string[] } 
 
 /** One login to the printer's directory. A step that outlasts the timeout ends the connection. */
 export class SftpSession {
-  private readonly client = new SftpClient('sftp', { error: () => {}, end: () => {}, close: () => {} });
   private channel!: Channel;
 
   private constructor(
     private readonly settings: SftpSettings,
     private readonly socket: Socket,
+    private readonly client: SftpClient,
   ) {}
 
   /** Logs in, does the work and always hangs up. */
   static async use<T>(settings: SftpSettings, work: (session: SftpSession) => Promise<T>): Promise<T> {
+    // Loaded when needed, so that commands start sooner.
+    const { default: Client } = await import('ssh2-sftp-client');
+    const client = new Client('sftp', { error: () => {}, end: () => {}, close: () => {} });
     // Each step hears of an error through the closing that follows it.
     const socket = connect({ host: settings.host, port: settings.port, noDelay: true }).on('error', () => undefined);
     try {
-      const session = new SftpSession(settings, socket);
+      const session = new SftpSession(settings, socket, client);
       await session.step('reach the server', () => once(socket, 'connect'));
       await session.logIn();
       return await work(session);

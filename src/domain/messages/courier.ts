@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Lease } from '../../db/work-queue.js';
-import type { Notify } from '../../gateways/notify/notify.js';
+import type { NotifyCalls } from '../../gateways/notify/on-demand.js';
 import type { Core } from '../area.js';
 import type { Contents } from './contents.js';
 import { DOUBT_SECONDS, LEASE_SECONDS, type MessageQueue, type QueuedMessage } from './queue.js';
@@ -14,7 +14,7 @@ export class Courier {
 
   constructor(
     private readonly core: Core,
-    private readonly notify: Notify,
+    private readonly notify: NotifyCalls,
     private readonly queue: MessageQueue,
     private readonly contents: Contents,
   ) {}

@@ -3,7 +3,7 @@ import { loadEntity } from '../../db/loaders.js';
 import { pageEntities, type Page, type PageRequest } from '../../db/paging.js';
 import type { Transaction } from '../../db/sql.js';
 import { MessageEntity, type MessagePauseRow } from '../../entities/messages.js';
-import { Notify } from '../../gateways/notify/notify.js';
+import { notifyOnDemand, type NotifyCalls } from '../../gateways/notify/on-demand.js';
 import type { Actor } from '../access/actor.js';
 import type { Area, Backlog, Concern, Core, Holding, OutsideService, SearchHit, Throughput } from '../area.js';
 import { mayRead } from './access.js';
@@ -42,7 +42,7 @@ export class Messages implements Area {
   readonly find: (id: string) => Promise<Message | null>;
   readonly follower: Follower<Message>;
   readonly sendingFollower: Follower<Sending>;
-  private readonly notify?: Notify;
+  private readonly notify?: NotifyCalls;
 
   constructor(private readonly core: Core) {
     const { db, changes, settings } = core;
@@ -59,7 +59,7 @@ export class Messages implements Area {
     if (!settings.messages.notify) return;
 
     const { queue, contents, pauses, allowance } = this;
-    this.notify = new Notify(settings.messages.notify);
+    this.notify = notifyOnDemand(settings.messages.notify);
     const courier = new Courier(core, this.notify, queue, contents);
     const ledger = new Ledger(core, queue, contents, pauses, allowance);
     this.sender = new Sender(core, { queue, allowance, pauses, courier, ledger });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Sql } from '../../db/sql.js';
 import { MessageKind, type MessagePauseRow } from '../../entities/messages.js';
-import type { Notify } from '../../gateways/notify/notify.js';
+import type { NotifyCalls } from '../../gateways/notify/on-demand.js';
 import type { Backlog, Concern, OutsideService } from '../area.js';
 import { countConcerns, type ConcernQueries } from '../concerns.js';
 import type { Tallies } from './tallies.js';
@@ -42,12 +42,12 @@ export function backlogs(sql: Sql, tallies: Tallies): Promise<Backlog[]> {
   return Promise.all(Object.values(MessageKind).map(backlogOf));
 }
 
-export function outsideServices(notify?: Notify): OutsideService[] {
+export function outsideServices(notify?: NotifyCalls): OutsideService[] {
   const advice = 'Set GOVNOTIFY_API_KEY to a live key, and keep this machine’s clock right.';
   return [{ name: 'GOV.UK Notify', check: notify && (() => lookUpNothing(notify)), advice }];
 }
 
-async function lookUpNothing(notify: Notify): Promise<void> {
+async function lookUpNothing(notify: NotifyCalls): Promise<void> {
   const { failure } = await notify.find(randomUUID());
   if (failure) throw new Error(failure.text);
 }

@@ -1,5 +1,4 @@
 import { announce } from '../../db/change-feed.js';
-import { fetchBankHolidays } from '../../gateways/bank-holidays.js';
 import { SingleFlight } from '../../support/single-flight.js';
 import type { Core } from '../area.js';
 import { bundledHolidays } from './bundled-holidays.js';
@@ -47,8 +46,10 @@ export class BankHolidays {
     this.clock.businessDays = new BusinessDays(this.dates);
   }
 
-  fetch(): Promise<string[]> {
+  async fetch(): Promise<string[]> {
     const { url, division } = this.core.settings.retention.holidays;
+    // Loaded when needed, so that commands start sooner.
+    const { fetchBankHolidays } = await import('../../gateways/bank-holidays.js');
     return fetchBankHolidays(url, division);
   }
 
