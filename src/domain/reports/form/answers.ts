@@ -31,11 +31,18 @@ export interface Section {
   fields: Field[];
 }
 
+/** Gives every field the same properties in the same order, which V8 reads far sooner than a mix of shapes. */
+const ONE_SHAPE: object = Object.fromEntries(
+  ['kind', 'label', 'question', 'hint', 'column', 'optional', 'unit', 'max', 'maxLength', 'words', 'details'].map(
+    (property) => [property, undefined],
+  ),
+);
+
 export const SECTIONS: readonly Section[] = FORM.map(
   ({ key, title, fields, when, regime = 1 }: SectionDescription) => ({
     key,
     title,
-    fields: Object.entries(fields).map(([name, field]) => ({ name, when, regime, ...field }) as Field),
+    fields: Object.entries(fields).map(([name, field]) => ({ name, when, regime, ...ONE_SHAPE, ...field }) as Field),
   }),
 );
 

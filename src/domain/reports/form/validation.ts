@@ -35,6 +35,11 @@ export interface Checked {
 
 const LONGEST_PERIOD_DAYS = 731;
 
+/** One that follows up on another's text must be answered outright, so that "no" is never published by oversight. */
+const FOLLOW_UPS = FIELDS.filter(({ when }) =>
+  FIELDS.some(({ name, kind }) => name === when && kind === 'conditional'),
+);
+
 /** Checks a whole report, finding every problem at once. */
 export function checkAnswers(given: Answers, calendar: Calendar, knownRegime?: Regime): Checked {
   const regime = knownRegime ?? regimeOf(given.financialYearStart && withFullYear(given.financialYearStart));
@@ -51,11 +56,13 @@ export function checkAnswers(given: Answers, calendar: Calendar, knownRegime?: R
   }
 
   const answers = kept as Answers;
-  for (const problem of checkTogether(answers, calendar, knownRegime === undefined)) {
-    if (!problems.some(({ field }) => field === problem.field)) problems.push(problem);
-  }
   const position = (problem: AnswerProblem): number => asked.findIndex(({ name }) => name === problem.field);
-  return { answers, regime, asked, problems: problems.sort((a, b) => position(a) - position(b)) };
+  for (const problem of checkTogether(answers, calendar, knownRegime === undefined)) {
+    if (problems.some(({ field }) => field === problem.field)) continue;
+    problems.push(problem);
+    problems.sort((a, b) => position(a) - position(b));
+  }
+  return { answers, regime, asked, problems };
 }
 
 /** The problem with leaving a question unanswered. */
@@ -80,13 +87,10 @@ function tidy(field: Field, value: Value | null | undefined): Value | null | und
 function checkAbsence(field: Field, value: '' | null | undefined): AnswerProblem | undefined {
   if (field.kind !== 'conditional') return field.optional ? undefined : missing(field);
   if (value === '') return { field: field.name, code: 'REQUIRED', message: enter(field.details) };
-  // One that follows up on another's text must be answered outright, so that "no" is never published by oversight.
-  const followsUp = FIELDS.some(({ name, kind }) => name === field.when && kind === 'conditional');
-  return followsUp && value === undefined ? missing(field) : undefined;
+  return value === undefined && FOLLOW_UPS.includes(field) ? missing(field) : undefined;
 }
 
 function checkValue(field: Field, value: Value): AnswerProblem | undefined {
-  const text = String(value);
   switch (field.kind) {
     case 'declaration':
       return value === true ? undefined : missing(field);
@@ -94,18 +98,19 @@ function checkValue(field: Field, value: Value): AnswerProblem | undefined {
       if (Number.isInteger(value) && Number(value) >= 0 && Number(value) <= field.max) return undefined;
       return invalid(field.name, `${field.label} must be a whole number from 0 to ${inWords(field, field.max)}`);
     case 'name':
-      return checkLength(field.name, field.label, text, field.maxLength);
+      return checkLength(field.name, field.label, String(value), field.maxLength);
     case 'text':
-      return checkWords(field.name, field.label, text, field.words);
+      return checkWords(field.name, field.label, String(value), field.words);
     case 'conditional':
-      return checkWords(field.name, field.details, text, field.words);
+      return checkWords(field.name, field.details, String(value), field.words);
     default:
       return undefined;
   }
 }
 
 function checkWords(name: FieldName, label: string, text: string, words: number): AnswerProblem | undefined {
-  const tooMany = text.length > words && text.split(/\s+/, words + 1).length > words;
+  // Each word but the last takes at least two characters, so most text needs no counting.
+  const tooMany = text.length > 2 * words && text.split(/\s+/, words + 1).length > words;
   if (tooMany) return invalid(name, `${label} must be ${words.toLocaleString('en-GB')} words or fewer`);
   return checkLength(name, label, text, words * CHARACTERS_PER_WORD);
 }
