@@ -4,6 +4,8 @@ import { networkOf } from '../../src/domain/reports/visitors.js';
 import { tidyCompanyNumber } from '../../src/domain/reports/company-number.js';
 import { daysBetween } from '../../src/domain/reports/days.js';
 import { assessEligibility } from '../../src/domain/reports/eligibility.js';
+import { answersJson } from '../../src/domain/reports/csv/answers-json.js';
+import { ALL_HEADERS, PUBLISHED_FIELDS } from '../../src/domain/reports/csv/columns.js';
 import { FIELDS, regimeOf } from '../../src/domain/reports/form/answers.js';
 import { checkTyped } from '../../src/domain/reports/form/typed.js';
 import { checkAnswers } from '../../src/domain/reports/form/validation.js';
@@ -15,11 +17,19 @@ const check = (answers) => checkAnswers(answers, CALENDAR);
 const faults = (answers) => check(answers).problems.map(({ field }) => field);
 
 describe('the form', () => {
-  test('each condition names an earlier field, and the columns have no clash', () => {
+  test('each condition names an earlier field, and the columns have no clash or gap', () => {
     const names = FIELDS.map(({ name }) => name);
     for (const [index, { when }] of FIELDS.entries()) if (when) expect(names.slice(0, index)).toContain(when);
     const positions = FIELDS.flatMap(({ column }) => column?.position ?? []);
     expect(new Set(positions).size).toBe(positions.length);
+    for (const { column } of PUBLISHED_FIELDS) expect(ALL_HEADERS[column.position - 1]).toBe(column.header);
+  });
+
+  test('imported answers are written as JSON.stringify would write them', () => {
+    const unit = fc.oneof(fc.nat(127), fc.nat(0xffff)).map((code) => String.fromCharCode(code));
+    const value = fc.oneof(fc.string({ unit }), fc.maxSafeInteger(), fc.constantFrom(true, false, null, undefined));
+    const answers = fc.dictionary(fc.constantFrom(...FIELDS.map(({ name }) => name)), value);
+    fc.assert(fc.property(answers, (given) => answersJson(given) === JSON.stringify(given)));
   });
 
   test.each([SHORT_FORM, LONG_FORM, REGIME_3_FORM])('accepts a whole report (%#)', (form) => {

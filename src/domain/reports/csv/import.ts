@@ -1,12 +1,11 @@
 import { announce } from '../../../db/change-feed.js';
-import type { Database } from '../../../db/database.js';
-import { textColumns } from '../../../db/text-array.js';
 import { openCsv } from '../../../support/csv/index.js';
 import type { Core } from '../../area.js';
 import { REPORT_TOPIC, type PublishedReport } from '../report.js';
 import { PUBLISHED_COLUMNS } from '../store.js';
+import { Batch, type Entry } from './batch.js';
 import { HEADERS, reportLine, REQUIRED_HEADERS } from './columns.js';
-import { rowReader, type ImportedReport, type RowProblem } from './row-reader.js';
+import { rowReader, type RowProblem } from './row-reader.js';
 
 export interface ImportTotals {
   imported: number;
@@ -22,16 +21,6 @@ export interface ImportObserver {
   progress(totals: ImportTotals): void;
 }
 
-interface Entry {
-  row: number;
-  report: ImportedReport;
-  /** Made ahead, while Postgres is busy with the batch before. */
-  columns: (string | null)[];
-}
-
-const BATCH_ROWS = 500;
-const BATCH_CHARACTERS = 2_000_000;
-
 /** Loads a published export. Each batch commits by itself and a stored report is never changed, so it can be rerun. */
 export async function importReports(
   core: Core,
@@ -46,41 +35,36 @@ export async function importReports(
     problems.forEach((problem) => observer.problem(problem));
   };
 
-  const save = async (entries: Entry[]): Promise<void> => {
-    const inserted = await insertNew(core.db, entries);
-    const others: Entry[] = [];
-    for (const entry of entries) {
+  const save = async (batch: Batch): Promise<void> => {
+    const inserted = await batch.insertNew(core.db);
+    const taken: Entry[] = [];
+    for (const entry of batch.entries) {
       // Deleting the id sends a second row that has it to be compared with the first.
-      if (!inserted.delete(entry.report.id)) others.push(entry);
-      else if (entry.report.flags.length > 0) totals.flagged++;
+      if (!inserted.delete(entry.id)) taken.push(entry);
+      else if (entry.flagged) totals.flagged++;
     }
-    totals.imported += entries.length - others.length;
-    const stored = await storedLines(
-      core,
-      others.map(({ report }) => report.id),
-    );
-    for (const { row, report } of others) {
-      if (stored.get(report.id) === reportLine(report, core.settings.reports.siteUrl)) totals.unchanged++;
-      else refuse([{ row, column: HEADERS.id, message: `A different report already has the id ${report.id}` }]);
+    totals.imported += batch.entries.length - taken.length;
+    const different = await differingFromStored(core, batch, taken);
+    totals.unchanged += taken.length - different.length;
+    for (const { row, id } of different) {
+      refuse([{ row, column: HEADERS.id, message: `A different report already has the id ${id}` }]);
     }
     observer.progress(totals);
   };
 
-  let batch: Entry[] = [];
-  let characters = 0;
+  let batch = new Batch();
   let saving = Promise.resolve();
   try {
     for await (const row of table.rows) {
       const report = read(row);
       if (Array.isArray(report)) refuse(report);
-      else batch.push({ row: row.number, report, columns: columnsOf(report) });
-      for (const cell of row.cells) characters += cell.length;
-      if (batch.length < BATCH_ROWS && characters < BATCH_CHARACTERS) continue;
+      else batch.add(row.number, report);
+      if (!batch.isFull) continue;
       // Postgres stores one batch while the next is read.
       await saving;
       saving = save(batch);
       saving.catch(() => undefined);
-      [batch, characters] = [[], 0];
+      batch = new Batch();
     }
   } finally {
     await saving;
@@ -90,50 +74,15 @@ export async function importReports(
   return totals;
 }
 
-const columnsOf = (report: ImportedReport): Entry['columns'] => [
-  String(report.id),
-  report.companyNumber,
-  report.companyName,
-  String(report.regime),
-  report.startDate ?? null,
-  report.endDate ?? null,
-  report.filingDate,
-  report.flags.length > 0 ? JSON.stringify(report.flags) : null,
-  report.importedUrl,
-  report.importedCells && JSON.stringify(report.importedCells),
-  JSON.stringify(report.answers),
-];
-
-/** Gives the ids that were free. */
-async function insertNew(db: Database, entries: Entry[]): Promise<Set<number>> {
-  if (entries.length === 0) return new Set();
-  const columns = textColumns(entries.map((entry) => entry.columns));
-  await reserveIdsUpTo(db, Math.max(...entries.map(({ report }) => report.id)));
-  const inserted = await db.prepared<{ id: number }>(
-    `insert into docket.reports (id, company_number, company_name, regime, start_date, end_date, filing_date, filed_at,
-                                 flags, imported_url, imported_cells, answers)
-     select id::int, number, name, regime::int, start::date, finish::date, filed::date, filed::date,
-            array(select json_array_elements_text(flags::json)), url, cells::json, answers::json
-     from unnest(${columns.map((_column, index) => `$${index + 1}::text[]`).join()})
-       given(id, number, name, regime, start, finish, filed, flags, url, cells, answers)
-     on conflict (id) do nothing returning id`,
-    columns,
-  );
-  return new Set(inserted.map(({ id }) => id));
-}
-
-/** The lock stops a filing from taking an id between the reading of the sequence and its setting. */
-async function reserveIdsUpTo(db: Database, id: number): Promise<void> {
-  await db.run(`
-    lock docket.reports in share mode;
-    select setval('docket.reports_id_seq', ${id}) from docket.reports_id_seq where last_value <= ${id}`);
-}
-
-async function storedLines({ db, settings }: Core, ids: number[]): Promise<Map<number, string>> {
-  if (ids.length === 0) return new Map();
-  const reports = await db.rows<PublishedReport>(
-    `select ${PUBLISHED_COLUMNS} from docket.reports r where id = any($1)`,
-    [ids],
-  );
-  return new Map(reports.map((report) => [report.id, reportLine(report, settings.reports.siteUrl)]));
+async function differingFromStored({ db, settings }: Core, batch: Batch, entries: Entry[]): Promise<Entry[]> {
+  if (entries.length === 0) return [];
+  const lineOf = (report: PublishedReport): string => reportLine(report, settings.reports.siteUrl);
+  const [given, stored] = await Promise.all([
+    batch.reports(db),
+    db.rows<PublishedReport>(`select ${PUBLISHED_COLUMNS} from docket.reports r where id = any($1)`, [
+      entries.map(({ id }) => id),
+    ]),
+  ]);
+  const storedLines = new Map(stored.map((report) => [report.id, lineOf(report)]));
+  return entries.filter(({ id, index }) => storedLines.get(id) !== lineOf(given[index]!));
 }

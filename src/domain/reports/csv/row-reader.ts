@@ -7,7 +7,6 @@ import {
   unescapeFormula,
   type CsvRow,
   type CsvTable,
-  type DateOrder,
 } from '../../../support/csv/index.js';
 import { tidyCompanyNumber } from '../company-number.js';
 import type { Day } from '../days.js';
@@ -15,7 +14,7 @@ import { FIELDS, isAsked, type Answers, type AnyAnswers, type Value } from '../f
 import { REGIMES, type Regime } from '../form/field.js';
 import { checkAnswers, type Calendar } from '../form/validation.js';
 import type { PublishedReport } from '../report.js';
-import { answerCell, HEADERS, PUBLISHED_FIELDS, valueCell, type PublishedField } from './columns.js';
+import { answerCells, HEADERS, PUBLISHED_FIELDS, valueCell, type PublishedField } from './columns.js';
 
 export interface ImportedReport extends PublishedReport {
   startDate: Answers['startDate'];
@@ -58,15 +57,16 @@ export function rowReader(table: CsvTable, dutyStart: Day): (row: CsvRow) => Imp
     required,
     read,
   });
+  const readDay = remembering((text) => readDate(text, table.dateOrder));
   const cells = {
     id: cell(HEADERS.id, readId),
-    regime: cell(HEADERS.regime, readRegime),
-    filingDate: cell(HEADERS.filingDate, (text) => readDate(text, table.dateOrder)),
+    regime: cell(HEADERS.regime, remembering(readRegime)),
+    filingDate: cell(HEADERS.filingDate, readDay),
     companyName: cell(HEADERS.companyName, readText),
     companyNumber: cell(HEADERS.companyNumber, readCompanyNumber),
     url: cell(HEADERS.url, readUrl, false),
     answers: PUBLISHED_FIELDS.map((field) =>
-      cell(field.column.header, readerOf(field, table.dateOrder), ['startDate', 'endDate'].includes(field.name)),
+      cell(field.column.header, readerOf(field, readDay), ['startDate', 'endDate'].includes(field.name)),
     ),
   };
 
@@ -102,6 +102,20 @@ export function rowReader(table: CsvTable, dutyStart: Day): (row: CsvRow) => Imp
   };
 }
 
+/** For a column with few different cells, which then need reading only once. */
+function remembering<Read>(read: (text: string) => Read): (text: string) => Read {
+  const known = new Map<string, Read>();
+  return (text) => {
+    let value = known.get(text);
+    if (value === undefined) {
+      value = read(text);
+      // A longer one may be a slice, which would keep its part of the file in memory.
+      if (text.length <= 12 && known.size < 10_000) known.set(text, value);
+    }
+    return value;
+  };
+}
+
 function readCell<Read>(row: CsvRow, cell: Cell<Read>, problems: RowProblem[]): Read | undefined {
   const text = row.cells[cell.position];
   try {
@@ -115,15 +129,16 @@ function readCell<Read>(row: CsvRow, cell: Cell<Read>, problems: RowProblem[]): 
 }
 
 /** Text keeps its spaces, as published. */
-function readerOf(field: PublishedField, dateOrder: DateOrder | undefined): (text: string) => Value {
+function readerOf(field: PublishedField, readDay: (text: string) => Day): (text: string) => Value {
   if (field.kind === 'yesNo') return readBoolean;
   if (field.kind === 'number') return readWholeNumber;
-  return (text) => (field.kind === 'date' && !meansNoAnswer(field, text) ? readDate(text, dateOrder) : text);
+  return (text) => (field.kind === 'date' && !meansNoAnswer(field, text) ? readDay(text) : text);
 }
 
 /** Whether it is the column's word for no answer, such as `None`, in any case. */
 function meansNoAnswer({ column }: PublishedField, value: Value): boolean {
-  return typeof value === 'string' && column.unanswered?.toLowerCase() === value.trim().toLowerCase();
+  if (column.unanswered === undefined || typeof value !== 'string') return false;
+  return column.unanswered.toLowerCase() === value.trim().toLowerCase();
 }
 
 /** The answers that a row stands for, without its fillers. */
@@ -144,11 +159,11 @@ function differences(
   report: Pick<PublishedReport, 'answers' | 'regime'>,
 ): PublishedReport['importedCells'] {
   let cells: PublishedReport['importedCells'] = null;
+  const exportedCells = answerCells(report);
   PUBLISHED_FIELDS.forEach((field, index) => {
     const value = written[index];
-    if (value != null && field.kind !== 'date' && value === report.answers[field.name]) return;
     const cell = value === undefined ? '' : valueCell(value);
-    const exported = answerCell(field, report);
+    const exported = exportedCells[field.column.position - 1];
     if (cell !== exported && String(cell) !== String(exported)) (cells ??= {})[field.name] = String(cell);
   });
   return cells;
