@@ -177,6 +177,14 @@ test('the report filed last supersedes the others, whatever their ids', async ()
   expect(reports.map(({ supersededBy }) => supersededBy?.id)).toEqual(['921', undefined, '921']);
 });
 
+test('the export goes on past whole batches of archived reports', async () => {
+  const before = await exported();
+  const rows = Array.from({ length: 1201 }, (_, index) => publishedRow(2000 + index));
+  expect((await load(HEADER_LINE + rows.join(''))).stdout).toMatch(/^1201 imported/);
+  await docket.sql('update docket.reports set archived_at = now() where id between 2000 and 3199');
+  expect(await exported()).toBe(before + rows.at(-1));
+});
+
 test('filing goes on after the highest id that can be imported', async () => {
   await load(HEADER_LINE + publishedRow(999_999_999, { 8: '00000999' }));
   expect((await file(docket, '09990001')).id).toBe('1000000000');

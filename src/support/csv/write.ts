@@ -2,7 +2,6 @@ export type CsvValue = string | number | null | undefined;
 
 // Leading apostrophes are matched too, so that escaping can be undone exactly.
 const FORMULA = /^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
-const PLAIN = /^\w[\w-]*$/;
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
 /** One row, with its line end. Text that a spreadsheet would run as a formula gains an apostrophe; numbers do not. */
@@ -18,7 +17,8 @@ export function unescapeFormula(cell: string): string {
 function csvCell(value: CsvValue): string {
   if (typeof value === 'number') return String(value);
   if (!value) return '';
-  if (PLAIN.test(value)) return value;
+  // The commonest cells by far.
+  if (value === 'False' || value === 'True') return value;
   const text = FORMULA.test(value) ? `'${value}` : value;
   return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

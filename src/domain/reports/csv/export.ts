@@ -6,7 +6,7 @@ import type { PublishedReport } from '../report.js';
 import { PUBLISHED_COLUMNS } from '../store.js';
 import { ALL_HEADERS, reportLine } from './columns.js';
 
-const BATCH_SIZE = 100;
+const BATCH_SIZE = 500;
 
 export function exportFileName(zone: string): string {
   return `${DateTime.now().setZone(zone).toFormat('yyyy-MM-dd-HHmm')}-prompt-payments.csv`;
@@ -14,9 +14,10 @@ export function exportFileName(zone: string): string {
 
 /** Every report that is not archived, in order of id. A slow reader holds no connection, and one batch of memory. */
 export async function* exportReports({ db, settings }: Core): AsyncGenerator<string> {
-  const read = (after: number): Promise<PublishedReport[]> =>
+  // Archived reports are dropped here. Given that condition, Postgres would sort a newly imported table for each batch.
+  const read = (after: number): Promise<(PublishedReport & { archivedAt: Date | null })[]> =>
     db.prepared(
-      `select ${PUBLISHED_COLUMNS} from docket.reports r where id > $1 and archived_at is null order by id limit $2`,
+      `select ${PUBLISHED_COLUMNS}, archived_at as "archivedAt" from docket.reports r where id > $1 order by id limit $2`,
       [after, BATCH_SIZE],
     );
   let batch = await read(0);
@@ -27,7 +28,9 @@ export async function* exportReports({ db, settings }: Core): AsyncGenerator<str
     next.catch(() => undefined);
     // The statement goes out first, so that Postgres reads the next batch while this one is written.
     await setImmediate();
-    yield batch.map((report) => reportLine(report, settings.reports.siteUrl)).join('');
+    // pg's result stays reachable until a full collection, so the rows are taken out of it to die young.
+    const shown = batch.splice(0).filter((report) => !report.archivedAt);
+    yield shown.map((report) => reportLine(report, settings.reports.siteUrl)).join('');
     batch = await next;
   }
 }
