@@ -39,8 +39,8 @@ const GIVEN = `(
     with ordinality given(${COLUMNS.map(({ name }) => name).join()}, place)
 )`;
 
-const MAX_ROWS = 1000;
-const MAX_BYTES = 2_000_000;
+const MAX_ROWS = 2000;
+const MAX_BYTES = 4_000_000;
 
 /** Reports on their way into the table. They wait as bytes, since objects that linger keep the garbage collector busy. */
 export class Batch {
