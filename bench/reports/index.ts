@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
@@ -25,9 +27,11 @@ export async function run(bench: Bench): Promise<void> {
     const baseline = await timeCopy(docket.env.DATABASE_URL, input, output);
     let importPeak = 0;
     const importing = await secondsTaken(async () => (importPeak = await importFile(docket, input, count)));
-    const exporting = await secondsTaken(async () =>
-      pipeline((await docket.fetch('/export/csv/')).body, createWriteStream(output)),
-    );
+    // Through Node's streams, as COPY's bytes go. `fetch` would take a quarter of the machine.
+    const exporting = await secondsTaken(async () => {
+      const [response] = await once(get(`${docket.url}/export/csv/`, { headers: docket.headers }), 'response');
+      await pipeline(response, createWriteStream(output));
+    });
     const [given, got] = await Promise.all([stat(input), stat(output)]);
     if (given.size !== got.size) throw new Error(`Imported ${given.size} bytes, but exported ${got.size}`);
 
