@@ -86,7 +86,7 @@ export class Pool extends Sql<pg.Pool> {
   override async query(statement: pg.QueryConfig): Promise<pg.QueryResult> {
     const client = await this.connection.connect();
     try {
-      const result = await client.query(statement);
+      const result = await new Sql(client).query(statement);
       client.release();
       return result;
     } catch (error) {

@@ -13,8 +13,17 @@ function statementName(text: string): string {
 export class Sql<Connection extends pg.Pool | pg.PoolClient = pg.Pool | pg.PoolClient> {
   constructor(readonly connection: Connection) {}
 
-  query(statement: pg.QueryConfig): Promise<pg.QueryResult> {
-    return this.connection.query(statement);
+  /** By callback, because pg's own promise keeps each result in memory until the next full collection. */
+  async query(statement: pg.QueryConfig): Promise<pg.QueryResult> {
+    try {
+      return await new Promise((resolve, reject) =>
+        this.connection.query(statement, (error, result) => (error ? reject(error) : resolve(result))),
+      );
+    } catch (error) {
+      // Its own stack leads only to the socket.
+      Error.captureStackTrace(error as Error);
+      throw error;
+    }
   }
 
   async rows<Row>(text: string, values?: unknown[]): Promise<Row[]> {

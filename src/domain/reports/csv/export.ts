@@ -28,8 +28,7 @@ export async function* exportReports({ db, settings }: Core): AsyncGenerator<str
     next.catch(() => undefined);
     // The statement goes out first, so that Postgres reads the next batch while this one is written.
     await setImmediate();
-    // pg's result stays reachable until a full collection, so the rows are taken out of it to die young.
-    const shown = batch.splice(0).filter((report) => !report.archivedAt);
+    const shown = batch.filter((report) => !report.archivedAt);
     yield shown.map((report) => reportLine(report, settings.reports.siteUrl)).join('');
     batch = await next;
   }
