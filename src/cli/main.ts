@@ -28,3 +28,5 @@ await program.parseAsync().catch((error: unknown) => {
   console.error(process.env.LOG_LEVEL === 'debug' ? error : describeError(error));
   process.exit(1);
 });
+// A connection that has gone silent never finishes closing, and would keep the process alive.
+process.stdout.write('', () => process.exit());

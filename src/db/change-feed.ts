@@ -1,8 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import pg from 'pg';
+import { describeError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { pause } from '../support/time.js';
 import type { Sql } from './sql.js';
+import { endHalfSentStatements } from './watchdog.js';
 
 export type Id = string | number;
 /** Null means that anything may have changed. */
@@ -41,9 +43,13 @@ export class ChangeFeed {
     private readonly log: Log,
   ) {}
 
+  /** Rejects if the first attempt fails. After that, it reconnects by itself. */
   async start(): Promise<void> {
-    this.listening = this.keepListening();
-    await once(this.state, 'live');
+    const first = this.listenUntilLost();
+    await Promise.race([once(this.state, 'live'), first]).catch((error: unknown) => {
+      throw new Error(`Cannot listen to Postgres: ${describeError(error)}`, { cause: error });
+    });
+    this.listening = this.keepListening(first);
   }
 
   /** Returns a function that stops listening. */
@@ -61,14 +67,15 @@ export class ChangeFeed {
     await this.listening;
   }
 
-  private async keepListening(): Promise<void> {
+  private async keepListening(first: Promise<void>): Promise<void> {
     const { signal } = this.closing;
-    while (!signal.aborted) {
-      await this.listenUntilLost().catch((err: unknown) => {
+    for (let attempt = first; ; attempt = this.listenUntilLost()) {
+      await attempt.catch((err: unknown) => {
         if (this.live) this.log.warn({ err }, 'Lost the change feed; reconnecting');
       });
       this.live = false;
       await pause(RECONNECT_MS, signal);
+      if (signal.aborted) return;
     }
   }
 
@@ -88,9 +95,9 @@ export class ChangeFeed {
       this.live = true;
       for (const topic of this.topics.eventNames()) this.topics.emit(topic, null);
       this.state.emit('live');
-      // Only a question shows that a silent connection is dead.
+      // Only a question shows that a silent connection is dead, and this one needs asking regularly anyway.
       while (!this.closing.signal.aborted) {
-        await client.query('select');
+        await endHalfSentStatements(client);
         await pause(HEARTBEAT_MS, ended.signal);
       }
     } finally {

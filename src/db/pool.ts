@@ -3,16 +3,13 @@ import type { Settings } from '../config/index.js';
 import { LOCK_NOT_AVAILABLE, sqlStateOf } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { Sql, type Transaction } from './sql.js';
-import { endIfAbandoned } from './watchdog.js';
+import { endIfAbandoned, LOCK_SECONDS } from './watchdog.js';
 
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 types.setTypeParser(pg.types.builtins.DATE, String);
 
-/** How long a process that is frozen or cut off keeps its locks. */
-const LOCK_SECONDS = 30;
-
-/** Shorter, or such a process's transactions would queue for a lock and each keep it for that long in turn. */
+/** Shorter than LOCK_SECONDS, or a frozen process's transactions would queue for a lock and each keep it for that long in turn. */
 const BEGIN = `begin; set local lock_timeout = '${LOCK_SECONDS - 10}s'`;
 
 /** All, because a wait that times out just as the lock is granted leaves it taken twice. */

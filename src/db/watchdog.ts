@@ -1,7 +1,10 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
+import { sqlStateOf } from '../support/errors.js';
 
 const SILENCE_MS = 5000;
+/** How long a process that is frozen or cut off keeps its locks. */
+export const LOCK_SECONDS = 30;
 
 /** Properties that pg has but does not declare. */
 type Client = pg.Client & { processID: number; readyForQuery: boolean };
@@ -24,6 +27,18 @@ export function endIfAbandoned(connected: pg.ClientBase, config: pg.ClientConfig
   }
 
   socket.setTimeout(SILENCE_MS).on('timeout', () => void investigate());
+}
+
+/** None of Postgres's timeouts ends a session whose client stopped part-way through sending a statement. */
+export async function endHalfSentStatements(client: pg.Client): Promise<void> {
+  const statement = `select pg_terminate_backend(pid) from pg_stat_activity
+    where datname = current_database() and usename = session_user
+      and application_name in ('docket', current_setting('application_name'))
+      and state = 'active' and wait_event = 'ClientRead' and state_change < now() - interval '${LOCK_SECONDS} s'`;
+  await client.query(statement).catch((error: unknown) => {
+    // A host may withhold the function.
+    if (!sqlStateOf(error)) throw error;
+  });
 }
 
 async function isAtWork(config: pg.ClientConfig, processId: number): Promise<boolean> {

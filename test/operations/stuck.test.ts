@@ -5,6 +5,10 @@ import { json } from 'node:stream/consumers';
 import { afterAll, expect, test } from '@jest/globals';
 import { Redis } from 'ioredis';
 import pg from 'pg';
+import { readSettings } from '../../src/config/index.js';
+import { ChangeFeed } from '../../src/db/change-feed.js';
+import { Pool } from '../../src/db/pool.js';
+import { createLog } from '../../src/support/log.js';
 import { plansApi } from '../plans/support.js';
 import { printingApi } from '../printing/support.js';
 import { request } from '../printing/samples.js';
@@ -60,6 +64,24 @@ test.concurrent('a statement on a silent connection fails, and a slow one is lef
   await docket.sql(`create function slowly() returns trigger language plpgsql as 'begin perform pg_sleep(7); return new; end';
     create trigger slowly before insert on docket.print_requests execute function slowly()`);
   expect(await printingApi(docket).submit(request())).toEqual({ accepted: 1, userErrors: [] });
+});
+
+test.concurrent('a session that is cut off half-way through sending a statement loses its locks', async () => {
+  const docket = await start({}, ['--role', 'api']);
+  const link = await proxyTo(docket.env.DATABASE_URL);
+  const pool = new Pool(readSettings({ ...docket.env, DATABASE_URL: link.url }, 'deployed'), createLog('silent'));
+  endings.push(() => pool.close());
+  const LOCK = 'select pg_advisory_xact_lock(1)';
+  const cutOff = pool.transaction(async (tx) => {
+    await tx.run(LOCK);
+    void link.after(100_000, 'stall').then(() => {
+      link.abandon();
+      link.restore();
+    });
+    await tx.run('select length($1::text)', ['x'.repeat(5_000_000)]);
+  });
+  await expect(cutOff).rejects.toThrow('Postgres stopped answering');
+  expect(await docket.sql(LOCK)).toHaveLength(1);
 });
 
 test.concurrent('a worker that freezes while it holds locks loses them to another', async () => {
@@ -168,4 +190,6 @@ test.concurrent('without Postgres, Docket says so and exits', async () => {
   const link = await proxyTo(await createDatabase());
   link.cut();
   await expect(start({ DATABASE_URL: link.url })).rejects.toThrow('Cannot use Postgres');
+  const listener = new ChangeFeed({ connectionString: link.url }, createLog('silent'));
+  await expect(listener.start()).rejects.toThrow('Cannot listen to Postgres');
 });

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Environment } from '../../src/config/environment.js';
@@ -65,7 +65,9 @@ test('the commands make, migrate, roll back, seed and index the example', async 
     const made = readdirSync(join(root, 'example/migrations')).find((name) => name.includes('add_notes'));
     expect(await service('migrate')).toBe(`Applied ${made}\n`);
     expect(await service('rollback')).toBe(`Undid ${made}\n`);
-    await service('seed');
+    // Whatever a command leaves open, it ends when its work is done.
+    writeFileSync(join(root, 'example/seeds/99_lingers.js'), 'exports.seed = () => void setInterval(Date.now, 1000);');
+    expect(await service('seed')).toContain('Ran 99_lingers.js');
     expect((await docket.query(GET, { table: 'recruiters', key: 1 })).record.data.email).toBe(
       'hiring@northgate-care.example',
     );

@@ -12,7 +12,7 @@ export class FaultProxy {
   private fault: Fault = 'none';
   private readonly sockets = new Set<Socket>();
   private readonly abandoned = new WeakSet<Socket>();
-  private readonly server = createServer({ noDelay: true }, (client) => this.accept(client));
+  private readonly server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => this.accept(client));
   private tripwire?: { bytesLeft: number; trip: () => void };
 
   private constructor(private readonly targetPort: number) {}
@@ -69,7 +69,7 @@ export class FaultProxy {
 
   private accept(client: Socket): void {
     if (this.fault === 'cut') return void client.destroy();
-    const target = connect({ port: this.targetPort, host: LOOPBACK, noDelay: true });
+    const target = connect({ port: this.targetPort, host: LOOPBACK, noDelay: true, allowHalfOpen: true });
     this.forward(client, target, () => true);
     this.forward(target, client, () => this.fault !== 'dropReplies');
     client.on('data', (chunk) => this.count(chunk.length));
@@ -81,6 +81,7 @@ export class FaultProxy {
       if (passes() && !this.abandoned.has(from) && !to.write(chunk)) from.pause();
     });
     to.on('drain', () => this.fault !== 'stall' && from.resume());
+    from.on('end', () => this.abandoned.has(from) || to.end());
     from.on('error', () => this.abandoned.has(from) || to.destroy());
     from.on('close', () => {
       this.sockets.delete(from);
