@@ -110,8 +110,8 @@ export class ServiceMigrations {
         // Another instance may have taken over, and would run the same file.
         await confirm();
         await script[step](tx);
-        await record?.(tx);
         await confirm();
+        await record?.(tx);
       };
       await (script.config?.transaction === false ? apply(knex) : knex.transaction(apply));
     } catch (error) {
