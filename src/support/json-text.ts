@@ -5,12 +5,13 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
 
 export interface JsonText {
   text: string;
-  /** The items of a list; for an object, each name and each value in turn. Empty below the levels that were split. */
+  /** The items of a list; for an object, each name and each value in turn. Empty if it was not split. */
   parts: readonly JsonText[];
 }
 
 const UNSPLIT: readonly JsonText[] = [];
 
+/** Splits a list or object, and the objects inside it down to so many levels. Inner lists stay whole. */
 export function splitJson(json: string, levels: number): JsonText {
   const enclosing: { start: number; parts: JsonText[] }[] = [];
   let depth = 0;
@@ -29,14 +30,16 @@ export function splitJson(json: string, levels: number): JsonText {
     if (code === QUOTE) {
       at = closingQuote(json, at);
     } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
-      if (++depth <= levels) enclosing.push({ start: at + 1, parts: [] });
+      const splits = depth === enclosing.length && depth < levels && (depth === 0 || code === OPEN_OBJECT);
+      if (splits) enclosing.push({ start: at + 1, parts: [] });
+      depth++;
     } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
-      if (depth <= levels) {
+      if (depth === enclosing.length) {
         endPart(at);
         justClosed = enclosing.pop()?.parts ?? UNSPLIT;
       }
       depth--;
-    } else if (depth <= levels && (code === COMMA || code === COLON)) {
+    } else if (depth === enclosing.length && (code === COMMA || code === COLON)) {
       endPart(at);
     }
   }

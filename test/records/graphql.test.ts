@@ -259,6 +259,28 @@ test('columns can be added and dropped while the server runs', async () => {
   expect((await attempt(CREATE, { data: { email: 'a', session: {}, ...added } })).userErrors).toHaveLength(4);
 });
 
+test.each([
+  ['integer[]', '[1.0, -2.50e1, 3]', '{1,-25,3}'],
+  ['bigint', '1e+16', '10000000000000000'],
+  ['bigint', '9007199254740993.00', '9007199254740993'],
+  ['integer', '1.0000000000000000001', undefined],
+  ['integer', '15e-1', undefined],
+  ['numeric', '4503599627370497.50', '4503599627370497.50'],
+])('a %s column given %s holds %s, over GraphQL and REST alike', async (type, json, stored) => {
+  await docket.sql(`alter table verify_lookup add amount ${type}`);
+  try {
+    const body = `{ "query": ${JSON.stringify(CREATE)}, "variables": { "table": "verify_lookup", "data": { "amount": ${json} } } }`;
+    await docket.fetch('/graphql', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+    await docket.rest('POST', '/verify_lookup', `{ "amount": ${json} }`);
+    const rows = await docket.sql('select amount::text from verify_lookup where amount is not null');
+    expect(rows.map(({ amount }) => amount)).toEqual(stored ? [stored, stored] : []);
+  } finally {
+    await docket.sql('delete from verify_lookup where amount is not null; alter table verify_lookup drop amount');
+    // Shows Docket that the column has gone.
+    await docket.query('{ recordTables { name } }');
+  }
+});
+
 test("a column's type can change while the server runs", async () => {
   const save = async () =>
     (await docket.mutate(CREATE, { table: 'reports', data: { email: 'a', session: { a: 1 } } })).record;

@@ -11,6 +11,9 @@ export interface Change {
   texts: (string | null)[];
 }
 
+const INTEGER_TYPE = /^(smallint|integer|bigint)(\[\])?$/;
+const NUMBER = /(?<![\d.])(\d{1,30})(?:\.(\d{1,30}))?(?:e\+?(\d\d?))?(?![\d.e])/gi;
+
 /** Its cause may be a column added since the table was last looked at. */
 export class UnknownColumn extends Refusal {
   constructor(table: Table, named: { column: string; field: string[] }[]) {
@@ -26,14 +29,8 @@ export function valuesOf(data: unknown, source?: JsonText): ColumnValues {
   if (typeof data !== 'object' || data === null || Array.isArray(data)) {
     throw Refusal.because('INVALID', 'A record must be an object of column values', ['data']);
   }
-  const spellings = source && membersOf(source);
-  const values = new Map<string, Pick<JsonText, 'text'>>();
-  for (const [column, value] of Object.entries(data)) {
-    // An integer column does not take 1.0.
-    const spelling = Number.isSafeInteger(value) ? undefined : spellings?.get(column);
-    values.set(column, spelling ?? { text: JSON.stringify(value ?? null) });
-  }
-  return values;
+  if (source) return membersOf(source);
+  return new Map(Object.entries(data).map(([column, value]) => [column, { text: JSON.stringify(value ?? null) }]));
 }
 
 export function refuseUnknownColumns(table: Table, names: string[]): void {
@@ -49,11 +46,22 @@ export function toChange(table: Table, values: ColumnValues, ignored: (string | 
   const named = table.structure.columns.filter(({ name }) => values.has(name));
   if (named.length < values.size) refuseUnknownColumns(table, [...values.keys()]);
   const columns = named.filter(({ name }) => !ignored.includes(name));
-  return { columns, texts: columns.map(({ name }) => textOf(values.get(name)?.text)) };
+  return { columns, texts: columns.map((column) => textFor(column, values.get(column.name)?.text)) };
+}
+
+export function textFor({ type }: Column, json?: string): string | null {
+  const text = textOf(json);
+  return text && INTEGER_TYPE.test(type) ? text.replace(NUMBER, asDigits) : text;
+}
+
+/** JSON may spell a whole number as 1.0 or 1e+16, which an integer column would refuse. */
+function asDigits(number: string, whole: string, fraction = '', exponent = '0'): string {
+  const [digits, places] = [fraction.replace(/0+$/, ''), Number(exponent)];
+  return digits.length <= places ? whole + digits.padEnd(places, '0') : number;
 }
 
 /** A string stands for its contents, so a JSON column takes an object and a string of JSON text alike. */
-export function textOf(json = 'null'): string | null {
+function textOf(json = 'null'): string | null {
   if (json === 'null') return null;
   return json.startsWith('"') ? unquote(json) : json;
 }

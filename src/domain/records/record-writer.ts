@@ -1,6 +1,6 @@
 import { Refusal } from '../../support/errors.js';
 import { demand, type Actor } from '../access/actor.js';
-import { columnProblem, textOf, toChange, type Change, type ColumnValues } from './column-values.js';
+import { columnProblem, textFor, toChange, type Change, type ColumnValues } from './column-values.js';
 import { findByKey, keyColumnOf } from './record-reader.js';
 import { explainKey, explainWrite } from './refusals.js';
 import type { SavedRecord } from './saved-record.js';
@@ -42,7 +42,7 @@ export class RecordWriter {
     return this.inTurn(actor, table, key, async (store) => {
       const keyColumn = keyColumnOf(store.table);
       const change = toChange(store.table, values, [keyColumn.name, UPDATED_AT]);
-      if (values.has(keyColumn.name) && textOf(values.get(keyColumn.name)?.text) !== key) {
+      if (values.has(keyColumn.name) && textFor(keyColumn, values.get(keyColumn.name)?.text) !== key) {
         throw new Refusal([columnProblem('INVALID', keyColumn.name, 'is the key, and cannot be changed')]);
       }
       const write = async (): Promise<SavedRecord | undefined> => {

@@ -13,7 +13,7 @@ declare module 'fastify' {
 const LEVELS = 3;
 
 /** JSON alone is read, and no page on another site can send that without asking first. */
-export function readOnlyJson(server: FastifyInstance): void {
+export function acceptOnlyJson(server: FastifyInstance): void {
   // Saved answers may use any key, and bodies are never merged into other objects.
   const parse = server.getDefaultJsonParser('ignore', 'ignore');
   server.decorateRequest('bodyText', '');

@@ -3,7 +3,7 @@ import cors from '@fastify/cors';
 import websocket, { type WebsocketPluginOptions } from '@fastify/websocket';
 import type { FastifyInstance } from 'fastify';
 import type { Docket } from '../../domain/docket.js';
-import { readOnlyJson } from './body.js';
+import { acceptOnlyJson } from './body.js';
 import { createGraphQLHandler } from './requests.js';
 import { createSocketHandler } from './sockets.js';
 
@@ -44,7 +44,7 @@ const socketOptions: WebsocketPluginOptions = {
 export async function registerGraphQL(server: FastifyInstance, docket: Docket): Promise<void> {
   const { corsOrigins } = docket.settings.server;
   if (corsOrigins.length > 0) await server.register(cors, { origin: corsOrigins, credentials: true, maxAge: 600 });
-  readOnlyJson(server);
+  acceptOnlyJson(server);
   const answer = await createGraphQLHandler(server, docket);
   server.post(PATH, answer);
 

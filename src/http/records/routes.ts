@@ -54,6 +54,7 @@ export function addTableRoutes(server: FastifyInstance, docket: Docket, { name: 
       demand(actor, ...permissions);
       (request as Request).actor = actor;
     };
+    // Not an async function, which would add 2% to the time of a read.
     const onRequest: onRequestHookHandler = (request, _reply, done) => {
       const actor = authenticate(docket, request);
       if (actor instanceof Promise) return actor.then((known) => admit(request, known));
