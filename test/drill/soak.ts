@@ -27,8 +27,10 @@ async function pester({ callers }: Rig, until: AbortSignal): Promise<void> {
       for (let n = 0; n < 200; n++) sockets[0].say({ type: 'ping', payload: { n: 'x'.repeat(1e5) } });
     // Long after Docket should have given up on them.
     setTimeout(() => sockets.forEach((socket) => socket.terminate()), 120_000);
-    const queries = Array.from({ length: 10 }, (_, n) => `{ exportFiles(first: 5) { nodes { a${n && round}: id } } }`);
-    await Promise.all([pause(1000), ...queries.map((query) => insist(() => callers.call(query)))]);
+    // Five new operations, each often enough to be compiled, so that their cache is full early on.
+    const query = (n: number) => `{ exportFiles(first: 5) { nodes { a${round}_${n % 5}: id } } }`;
+    const queries = Array.from({ length: 40 }, (_, n) => query(n));
+    await Promise.all([pause(1000), ...queries.map((text) => insist(() => callers.call(text)))]);
   }
 }
 
