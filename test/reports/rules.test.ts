@@ -29,7 +29,8 @@ describe('the form', () => {
     const unit = fc.oneof(fc.nat(127), fc.nat(0xffff)).map((code) => String.fromCharCode(code));
     const value = fc.oneof(fc.string({ unit }), fc.maxSafeInteger(), fc.constantFrom(true, false, null, undefined));
     const answers = fc.dictionary(fc.constantFrom(...FIELDS.map(({ name }) => name)), value);
-    fc.assert(fc.property(answers, (given) => answersJson(given) === JSON.stringify(given)));
+    const agreement = fc.property(answers, (given) => answersJson(given) === JSON.stringify(given));
+    fc.assert(agreement, { seed: 1, numRuns: 500 });
   });
 
   test.each([SHORT_FORM, LONG_FORM, REGIME_3_FORM])('accepts a whole report (%#)', (form) => {

@@ -57,7 +57,8 @@ function rulesOf(field: ReportField): string {
     field.kind === 'number' && `From 0 to ${inWords(field, field.max)}.`,
     field.kind === 'name' && `At most ${field.maxLength} characters.`,
     field.kind === 'declaration' && 'Must be true.',
-    'words' in field && `At most ${field.words} words and ${field.words * CHARACTERS_PER_WORD} characters.`,
+    (field.kind === 'text' || field.kind === 'conditional') &&
+      `At most ${field.words} words and ${field.words * CHARACTERS_PER_WORD} characters.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -31,7 +31,7 @@ export interface Section {
   fields: Field[];
 }
 
-/** Gives every field the same properties in the same order, which V8 reads far sooner than a mix of shapes. */
+/** V8 reads one shape far sooner than a mix. Every field has every property, so tell them apart by `kind`. */
 const ONE_SHAPE: object = Object.fromEntries(
   ['kind', 'label', 'question', 'hint', 'column', 'optional', 'unit', 'max', 'maxLength', 'words', 'details'].map(
     (property) => [property, undefined],

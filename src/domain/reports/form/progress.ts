@@ -60,8 +60,8 @@ function wordingOf(field: Field): Wording {
     hint,
     // A date is marked optional only where it depends on the other dates.
     optional: optional && kind !== 'date',
-    unit: 'unit' in field ? field.unit : undefined,
-    wordLimit: 'words' in field ? field.words : undefined,
-    detailsLabel: 'details' in field ? field.details : undefined,
+    unit: kind === 'number' ? field.unit : undefined,
+    wordLimit: kind === 'text' || kind === 'conditional' ? field.words : undefined,
+    detailsLabel: kind === 'conditional' ? field.details : undefined,
   };
 }
