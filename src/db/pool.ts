@@ -9,7 +9,7 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 types.setTypeParser(pg.types.builtins.DATE, String);
 
-/** Shorter than LOCK_SECONDS, or a frozen process's transactions would queue for a lock and each keep it for that long in turn. */
+/** Under LOCK_SECONDS, or a frozen process's transactions would queue for a lock and each keep it that long in turn. */
 const BEGIN = `begin; set local lock_timeout = '${LOCK_SECONDS - 10}s'`;
 
 /** All, because a wait that times out just as the lock is granted leaves it taken twice. */

@@ -50,16 +50,16 @@ export function addTableRoutes(server: FastifyInstance, docket: Docket, { name: 
   const { reader, writer } = docket.records;
 
   function route(method: HTTPMethods, path: string, permissions: Permission[], handler: Handler): void {
-    const admit = (request: FastifyRequest, actor: Actor): void => {
-      demand(actor, ...permissions);
-      (request as Request).actor = actor;
-    };
     // Not an async function, which would add 2% to the time of a read.
     const onRequest: onRequestHookHandler = (request, _reply, done) => {
+      const admit = (actor: Actor): void => {
+        demand(actor, ...permissions);
+        (request as Request).actor = actor;
+        done();
+      };
       const actor = authenticate(docket, request);
-      if (actor instanceof Promise) return actor.then((known) => admit(request, known));
-      admit(request, actor);
-      done();
+      if (actor instanceof Promise) actor.then(admit).catch(done);
+      else admit(actor);
     };
     server.route({
       method,
