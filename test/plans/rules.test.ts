@@ -308,6 +308,7 @@ describe('filters', () => {
     ['NUMBER', '1200', ['1200', '1,200', '1 200', '£1,200.00', '01200', '1200.000']],
     ['NUMBER', '1200', ['1.20E+03', '１２００']],
     ['TEXT', 'Wales', ['wales', 'Wales.', 'Ｗａｌｅｓ']],
+    ['TEXT', 'YNYS MÔN', ['Ynys Môn', 'ynys mo\u0302n']],
     ['NUMBER', '0.125', ['0.125']],
     ['DECIMAL', '1.200', ['1.200', '1.2']],
     ['DATE', '2027-03-25', ['2027/3/25', '2027-03-25T09:00:00Z', '25/03/2027', '3/25/27', '25.3.27']],
@@ -352,6 +353,43 @@ describe('filters', () => {
     await api.updateRule(fired.id, { filters: isNot('due', { type: 'DATE_MONTH_FIRST' }) });
     await api.on('actionRuleFire', fired.id);
     expect((await api.distributed(fired.id)).actionCounts.sent).toBe(1);
+  });
+
+  test('a reference matches in either letter case, with or without accents in it', async () => {
+    const own = await api.plan([{ reference: 'MÔN' }, { reference: 'MON' }, { reference: 'other' }]);
+    const filters = [{ field: 'reference', values: ['môn', 'mon'] }];
+    expect((await api.call(PREVIEW, { plan: own, filters })).totalCount).toBe(2);
+  });
+
+  test('a large plan lists and counts the same recipients whether they are many, few or all at its end', async () => {
+    const own = await api.plan();
+    await docket.sql(
+      `insert into docket.cases (id, plan_id, reference)
+       select (left($1::text, 24) || lpad(n::text, 12, '0'))::uuid, $1::uuid, n from generate_series(1, 5200) n`,
+      [own],
+    );
+    const recipients = async (filter) => {
+      const seen = [];
+      const totals = new Set();
+      for (let after = null, more = true; more;) {
+        const { totalCount, nodes, pageInfo } = await api.call(
+          `query ($own: ID!, $filters: [CaseFilterInput!]!, $after: String) {
+             actionRulePreview(actionPlanId: $own, filters: $filters, first: 50, after: $after) {
+               totalCount nodes { reference } pageInfo { endCursor hasNextPage } } }`,
+          { own, filters: [{ field: 'reference', type: 'NUMBER', ...filter }], after },
+        );
+        seen.push(...nodes.map(({ reference }) => Number(reference)));
+        totals.add(totalCount);
+        [after, more] = [pageInfo.endCursor, pageInfo.hasNextPage];
+      }
+      expect([...totals]).toEqual([seen.length]);
+      return seen;
+    };
+    const hundredFrom = (first) => Array.from({ length: 100 }, (_, index) => first + index);
+    expect(await recipients({ operator: 'AT_MOST', values: ['100'] })).toEqual(hundredFrom(1));
+    expect(await recipients({ operator: 'AT_LEAST', values: ['5101'] })).toEqual(hundredFrom(5101));
+    expect(await recipients({ values: ['5200', '7', '5001', '9999'] })).toEqual([7, 5001, 5200]);
+    expect(await recipients({ values: ['9999'] })).toEqual([]);
   });
 
   test('a rule contacts those in its preview', async () => {

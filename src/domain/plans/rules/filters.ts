@@ -10,16 +10,22 @@ const MAX_VALUES = 1000;
 const COLUMNS = { reference: 'c.reference collate "default"', sampleUnitType: 'c.sample_unit_type' };
 export const FILTER_FIELDS = ['reference', 'sampleUnitType', ...DETAIL_FIELDS] as const;
 
+/** Full-width letters and digits read as plain ones. ASCII is spared Unicode's rules, which would be most of a scan's work. */
+const isAscii = (text: string): string => `octet_length(${text}) = length(${text})`;
+const plain = (text: string): string => `case when ${isAscii(text)} then ${text} else normalize(${text}, nfkc) end`;
+const lowerCase = (text: string): string =>
+  `case when ${isAscii(text)} then lower((${text}) collate "C") collate "default" else lower(normalize(${text}, nfkc)) end`;
+
 /** How each type reads text in SQL, giving null for text that is not of it, and what its own values are cast to. */
 const TYPES: Record<FilterType, { read: (text: string) => string; cast: 'text' | 'numeric' | 'date' }> = {
-  TEXT: { read: (text) => `lower(${text})`, cast: 'text' },
-  NUMBER: { read: (text) => `docket.as_number(${text})`, cast: 'numeric' },
-  DECIMAL: { read: (text) => `docket.as_decimal(${text})`, cast: 'numeric' },
-  DATE: { read: (text) => `docket.as_day(${text}, null)`, cast: 'date' },
-  DATE_DAY_FIRST: { read: (text) => `docket.as_day(${text}, true)`, cast: 'date' },
-  DATE_MONTH_FIRST: { read: (text) => `docket.as_day(${text}, false)`, cast: 'date' },
+  TEXT: { read: lowerCase, cast: 'text' },
+  NUMBER: { read: (text) => `docket.as_number(${plain(text)})`, cast: 'numeric' },
+  DECIMAL: { read: (text) => `docket.as_decimal(${plain(text)})`, cast: 'numeric' },
+  DATE: { read: (text) => `docket.as_day(${plain(text)}, null)`, cast: 'date' },
+  DATE_DAY_FIRST: { read: (text) => `docket.as_day(${plain(text)}, true)`, cast: 'date' },
+  DATE_MONTH_FIRST: { read: (text) => `docket.as_day(${plain(text)}, false)`, cast: 'date' },
 };
-const withoutFullStop = (text: string): string => `rtrim(${TYPES.TEXT.read(text)}, '.')`;
+const withoutFullStop = (text: string): string => `rtrim(${lowerCase(text)}, '.')`;
 const NUMBER = /^-?\d{1,15}(\.\d{1,15})?$/;
 
 export function sourceOf(filter: CaseFilter): Source<(typeof FILTER_FIELDS)[number]> {
@@ -60,8 +66,8 @@ export function filterSql(planId: string, filters: readonly CaseFilter[], parame
 
 /** The condition for a value that has a digit in it, unlike "n/a", and yet is not of the filter's type. */
 export function unreadableSql(planId: string, filter: CaseFilter, parameters: unknown[]): string {
-  const text = plain(valueSql(planId, filter, parameters));
-  return `${TYPES[filter.type].read(text)} is null and ${text} ~ '[0-9]'`;
+  const text = valueSql(planId, filter, parameters);
+  return `${TYPES[filter.type].read(text)} is null and ${plain(text)} ~ '[0-9]'`;
 }
 
 function conditionSql(planId: string, filter: CaseFilter, parameters: unknown[]): string {
@@ -76,7 +82,7 @@ function conditionSql(planId: string, filter: CaseFilter, parameters: unknown[])
     (value) => (isCompany && tidyCompanyNumber(value)) || value.normalize('NFKC').trim(),
   );
   const read = type === 'TEXT' && operator !== 'STARTS_WITH' ? withoutFullStop : TYPES[type].read;
-  const actual = read(plain(text));
+  const actual = read(text);
   const given = `$${parameters.push(values)}::${TYPES[type].cast}[]`;
   const wanted = type === 'TEXT' ? `any(array(select ${read('value')} from unnest(${given}) value))` : `any(${given})`;
   if (operator === 'IS') return `${actual} = ${wanted}`;
@@ -84,10 +90,6 @@ function conditionSql(planId: string, filter: CaseFilter, parameters: unknown[])
   if (operator === 'STARTS_WITH') return `${actual} ^@ ${wanted}`;
   return `${actual} ${COMPARISONS[operator]} ${wanted}`;
 }
-
-/** Full-width letters and digits read as plain ones. ASCII is spared the work, which would be most of a scan's. */
-const plain = (text: string): string =>
-  `case when octet_length(${text}) = length(${text}) then ${text} else normalize(${text}, nfkc) end`;
 
 function valueSql(planId: string, filter: CaseFilter, parameters: unknown[]): string {
   const bind = (value: unknown): string => `$${parameters.push(value)}`;
